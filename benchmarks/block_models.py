@@ -38,6 +38,12 @@ def jobs(edges: int):
         expected_degree_peers,
     )
     yield "Chung-Lu", ours(gd.ChungLu, degrees=weights), expected_degree_peers
+    yield (
+        "soft configuration, star",
+        ours(gd.SoftConfiguration, degrees=[n - 1] + [1] * (n - 1)),
+        {},
+    )
+    yield "dense HSCM", ours(gd.DenseHSCM, alpha=2, density=MEAN_DEGREE / n), {}
     yield "growing HSCM", ours(gd.GrowingHSCM, nu=MEAN_DEGREE), {}
     yield (
         "hypersoft configuration, lognormal",
@@ -59,6 +65,14 @@ def jobs(edges: int):
         "monotone graphon",
         ours(gd.WRandom, graphon=lambda u, v: 4 * p * u * v, monotone="increasing"),
         {},
+    )
+
+    blocks = p * (0.2 + 0.8 * np.eye(4) * 4)
+    sizes = [len(block) for block in np.array_split(range(n), 4)]
+    yield (
+        "four blocks",
+        ours(gd.WRandom, graphon=blocks),
+        {"igraph": lambda: igraph.Graph.SBM(blocks.tolist(), sizes)},
     )
 
     # NetworKit counts attempts where we count successes, so it is asked for less work.

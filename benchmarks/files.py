@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 import scipy.io
 import scipy.sparse
+from shapes import star
 
 import graphdial as gd
 
 _MEAN_DEGREE = 20
-# The XML and GML peers need minutes and gigabytes beyond this.
-_MOST_EDGES_AS_RECORDS = 10**6
 
 
 def jobs(edges):
@@ -30,10 +29,10 @@ def jobs(edges):
         {"igraph": lambda: igraph.Graph(n, pairs).simplify()},
     )
     with tempfile.TemporaryDirectory() as folder:
-        for family in (_edge_lists, _text_labels, _tables, _matrices):
+        for family in (_edge_lists, _text_labels, _tables, _matrices, _records, _others):
             yield from family(graph, Path(folder))
-        if edges <= _MOST_EDGES_AS_RECORDS:
-            yield from _records(graph, Path(folder))
+        for name, ours, peers in _edge_lists(star(edges), Path(folder)):
+            yield f"{name}, star", ours, peers
 
 
 def _writing(graph, path, peers):
@@ -117,3 +116,22 @@ def _records(graph, folder):
     yield _reading(folder / "graph.gml", {"igraph": igraph.Graph.Read_GML})
     theirs.write_pajek(str(folder / "graph.net"))
     yield _reading(folder / "graph.net", {"igraph": igraph.Graph.Read_Pajek})
+
+
+def _others(graph, folder):
+    """The formats that no peer turns into a graph, or writes."""
+    for name in "graph.npy", "graph.npz", "graph.e", "graph.txt.gz", "graph.txt.zst":
+        yield from _both(graph, folder / name, {}, {})
+    yield "write parts", partial(gd.write, graph, f"{folder}/parts/"), {}
+    gd.write(graph, f"{folder}/parts/")
+    yield _reading(folder / "parts", {}, "parts")
+
+    frame = graph.to_pandas() + 1
+    as_text = {"sep": " ", "header": False, "index": False}
+    frame.to_csv(folder / "graph.adjlist", **as_text)
+    frame.assign(kind="pp")[["source", "kind", "target"]].to_csv(folder / "graph.sif", **as_text)
+    (folder / "graph.col").write_text(f"p edge {graph.n} {graph.m}\n")
+    lettered = frame.assign(kind="e")[["kind", "source", "target"]]
+    lettered.to_csv(folder / "graph.col", mode="a", **as_text)
+    for name in "graph.adjlist", "graph.sif", "graph.col":
+        yield _reading(folder / name, {})

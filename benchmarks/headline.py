@@ -9,8 +9,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from commands import shell
 from timing import best_time, peak_megabytes, yardstick
-from tuned import shell
 
 import graphdial as gd
 from graphdial.measures.tables import Table

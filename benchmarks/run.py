@@ -12,8 +12,45 @@ from timing import best_time, peak_megabytes, yardstick
 
 from graphdial.measures.tables import Table
 
-SUITES = "tuned", "spatial_models", "block_models", "measures", "files", "inference"
+SUITES = "tuned", "commands", "spatial_models", "block_models", "measures", "files", "inference"
+HEADER = "job", "edges", "seconds", "Y", "peak MB", "fastest peer", "our lead", "cost of 10×"
 SECONDS_A_JOB = 0.3
+SECONDS_A_PEER = 60
+
+
+class Race:
+    """Times jobs at rising sizes, and remembers the last size of each."""
+
+    def __init__(self):
+        self.y, self.last = yardstick(), {}
+        self.notes = [f"Y = {self.y:.2f} s"]
+
+    def row(self, name, edges, ours, peers):
+        # The first run loads or compiles the kernels.
+        megabytes, seconds = peak_megabytes(ours), best_time(ours, SECONDS_A_JOB)
+        theirs = {
+            peer: best_time(job, SECONDS_A_JOB)
+            for peer, job in peers.items()
+            if self.is_worth_waiting_for(name, peer, edges)
+        }
+        peer, growth = min(theirs, key=theirs.get, default=None), None
+        if name in self.last:
+            before, took, _ = self.last[name]
+            growth = (seconds / took) ** (1 / math.log10(edges / before))
+        self.last[name] = edges, seconds, theirs
+        lead = theirs[peer] / seconds if peer else None
+        return [name, edges, seconds, seconds / self.y, round(megabytes), peer, lead, growth]
+
+    def is_worth_waiting_for(self, name, peer, edges):
+        """Leave out a peer that was far behind at the last size, and would now take minutes."""
+        if name not in self.last:
+            return True
+        before, took, theirs = self.last[name]
+        last = theirs.get(peer, math.inf)
+        if last * edges / before < SECONDS_A_PEER or last < 20 * took:
+            return True
+        self.notes.append(f"{name}, at {edges:,} edges: {peer} would take too long")
+        return False
 
 
 def main():
@@ -23,35 +60,19 @@ def main():
     parser.add_argument("--only", default="", help="time only the jobs with this in their names")
     arguments = parser.parse_args()
 
-    y, rows, smaller = yardstick(), [], {}
-    notes = [f"Y = {y:.2f} s"]
+    race, rows = Race(), []
     for edges in sorted(set(map(int, arguments.edges))):
         for suite in arguments.suites:
             for name, ours, peers in importlib.import_module(suite).jobs(edges):
                 if arguments.only not in name:
                     continue
                 try:
-                    # The first run loads or compiles the kernels.
-                    megabytes, seconds = peak_megabytes(ours), best_time(ours, SECONDS_A_JOB)
+                    rows.append(race.row(name, edges, ours, peers))
+                    print(*rows[-1], sep="\t", file=sys.stderr, flush=True)
                 except ValueError as refusal:
-                    notes.append(f"{name}, at {edges:,} edges: {refusal}")
-                    continue
-                theirs = {peer: best_time(job, SECONDS_A_JOB) for peer, job in peers.items()}
-                peer = min(theirs, key=theirs.get, default=None)
-                lead = theirs[peer] / seconds if peer else None
-                growth = None
-                if name in smaller:
-                    before, took = smaller[name]
-                    growth = (seconds / took) ** (1 / math.log10(edges / before))
-                smaller[name] = edges, seconds
-                rows.append(
-                    [name, edges, seconds, seconds / y, round(megabytes), peer, lead, growth]
-                )
-                print(*rows[-1], sep="\t", file=sys.stderr, flush=True)
-
-    header = "job", "edges", "seconds", "Y", "peak MB", "fastest peer", "our lead", "cost of 10×"
-    rows.sort(key=lambda row: row[6] or float("inf"))
-    print(Table(header, rows, notes).text())
+                    race.notes.append(f"{name}, at {edges:,} edges: {refusal}")
+    rows.sort(key=lambda row: row[HEADER.index("our lead")] or math.inf)
+    print(Table(HEADER, rows, race.notes).text())
 
 
 if __name__ == "__main__":

@@ -65,11 +65,14 @@ def jobs(edges: int):
         ("triangular", gd.Frank(5)),
         ("epanechnikov", gd.Gumbel(2)),
         ("triangular", gd.Clayton(2)),
+        ("ball", gd.Frank(500)),
+        ("ball", gd.Gumbel(100)),
+        ("ball", gd.Gaussian(0.999)),
     ):
         model = gd.CoLaS(
             regime="fixed_range", rho=20, kernel=kernel, weights=gd.Pareto(2.5), copula=copula
         ).with_mean_degree(MEAN_DEGREE, n=n)
-        yield f"fixed-range CoLaS, {kernel}, {type(copula).__name__}", _ours(model, n), {}
+        yield f"fixed-range CoLaS, {kernel}, {copula}", _ours(model, n), {}
 
 
 def _nodes(edges, mean_degree):
