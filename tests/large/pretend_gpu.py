@@ -51,7 +51,7 @@ class StrictModule:
     """Stands for CuPy. Fresh memory holds garbage, as it does there."""
 
     def asarray(self, values):
-        return StrictArray(np.array(values))
+        return values if isinstance(values, StrictArray) else StrictArray(np.array(values))
 
     def empty(self, shape, dtype=float):
         return StrictArray(np.full(shape, 77, dtype))
@@ -94,6 +94,8 @@ def _wrapped(value):
 def _unwrapped(value):
     if isinstance(value, np.ndarray):
         raise TypeError("a host's array cannot meet a device's")
+    if isinstance(value, list):
+        return list(map(_unwrapped, value))
     if isinstance(value, tuple):
         return getattr(type(value), "_make", tuple)(map(_unwrapped, value))
     return value.values if isinstance(value, StrictArray) else value

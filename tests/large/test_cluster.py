@@ -5,14 +5,17 @@ import os
 import signal
 import tracemalloc
 
+import numpy as np
 import pyarrow.dataset
 import pytest
 
 import graphdial as gd
+from graphdial.io.parts import Folder
 from graphdial.models import written
 from graphdial.runtime.progress import report_progress
 
 distributed = pytest.importorskip("distributed")
+measuring = pytest.importorskip("graphdial.cluster.measuring")
 
 MODEL, N = gd.CoLaS(rho=12, lam=3, weights=gd.Pareto(2)).with_mean_degree(18, n=270_000), 270_000
 
@@ -38,7 +41,7 @@ def in_memory():
 
 
 @pytest.fixture
-def counts_only(monkeypatch):
+def estimated(monkeypatch):
     monkeypatch.setattr(written, "MOST_EDGES_HELD", 0)
 
 
@@ -67,9 +70,7 @@ def test_the_parts_hold_the_graph_drawn_in_memory(client, in_memory, tmp_path):
     assert result.measures.transitivity == gd.transitivity(in_memory)
 
 
-def test_the_command_takes_an_address_and_says_what_it_did_not_measure(
-    client, command, counts_only
-):
+def test_the_command_takes_an_address_and_closes_with_estimates(client, command, estimated):
     words = "sample", "hscm", "alpha=2", "nu=25", "--nodes", "1e5", "-o", "graph.parquet"
     result = command(*words, "--scheduler", client.scheduler.address)
     graph = gd.read("graph.parquet")
@@ -77,11 +78,32 @@ def test_the_command_takes_an_address_and_says_what_it_did_not_measure(
     assert graph == gd.HSCM(alpha=2, nu=25).sample(100_000, rng=seed)
     assert f"repeat it with --seed {seed} to resume" in result.stderr
     assert f"{graph.m:,}" in result.stdout
-    assert "Only the counts were measured" in result.stdout
-    assert "transitivity" not in result.stdout
+    assert "standard error" in result.stdout
+    assert f"{gd.transitivity(graph):.4f}" in result.stdout
 
 
-def test_a_stopped_run_keeps_the_old_graph_and_resumes(client, in_memory, tmp_path, counts_only):
+def test_estimates_miss_by_their_standard_errors(client, in_memory, tmp_path, monkeypatch):
+    gd.write(in_memory, tmp_path)
+    folder, exact = Folder.at(tmp_path), gd.measure(in_memory)
+    monkeypatch.setattr(measuring, "SAMPLE_EDGES", in_memory.m // 20)
+    misses = []
+    for seed in range(12):
+        parts = folder.finished_parts()
+        found = measuring.estimate_parts(client, folder, parts, N, seed, threads=1)
+        errors = found.standard_errors
+        misses.append([(found[name] - exact[name]) / error for name, error in errors.items()])
+    assert len(errors) == 5
+    assert (np.abs(np.mean(misses, axis=0)) < 4 / np.sqrt(12)).all()
+    assert (np.abs(np.log(np.std(misses, axis=0))) < 4 / np.sqrt(2 * 12)).all()
+
+
+def test_a_tuned_graph_is_the_one_drawn_in_memory(client, tmp_path):
+    model = gd.Dialled(n=120_000, mean_degree=20, exponent=2.8, knobs=(-0.4, -0.4, 0, 0))
+    assert model.write(tmp_path, rng=1, scheduler=client).graph == model.sample(rng=1)
+    assert len(parts_of(tmp_path)) == 2
+
+
+def test_a_stopped_run_keeps_the_old_graph_and_resumes(client, in_memory, tmp_path, estimated):
     old = gd.Graph(3, [(0, 1)])
     gd.write(old, tmp_path)
     with pytest.raises(KeyboardInterrupt), after_the_first_part(interrupt):
@@ -124,7 +146,7 @@ def test_a_workers_memory_follows_its_region(client):
     assert client.submit(peak_bytes, draw).result() < 50 * draw.n / draw.regions
 
 
-def test_a_killed_worker_loses_and_repeats_no_edge(client, in_memory, tmp_path, counts_only):
+def test_a_killed_worker_loses_and_repeats_no_edge(client, in_memory, tmp_path, estimated):
     killed = []
 
     def kill_a_busy_worker():

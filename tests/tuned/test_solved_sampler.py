@@ -91,10 +91,8 @@ def test_solved_lists_give_exactly_the_pairs_under_their_weights(seed, n):
     pairs = rng.integers(n, size=(4 * n, 2), dtype=np.int32)
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
     scores = rng.random(len(pairs), np.float32) * 3
-    lists, solved = weights.list_by_node(n, pairs, scores), np.ones(n, np.float32)
-    wanted = rng.integers(4, size=n)
-    degrees = wanted + weights.solve(lists, wanted, solved)
-    edges = weights.list_edges(lists, solved, degrees, np.arange(n, dtype=np.int32))
+    solver = weights.Solver(pairs, scores, rng.integers(4, size=n), np.ones(n)).solve()
+    edges, solved = solver.edges(np.arange(n, dtype=np.int32)), solver.weights
     reference = pairs_of(pairs[scores <= solved[pairs[:, 0]] * solved[pairs[:, 1]]])
     assert pairs_of(edges) == reference
     assert len(edges) == len(reference)
@@ -116,5 +114,23 @@ def test_tiles_keep_the_degrees_the_component_and_the_edges(monkeypatch, knobs):
     if knobs.high_level > -2:
         assert gd.degree_ks(graph, np.repeat(*model.degree_histogram(model.n))) < 0.02
     assert all(np.array_equal(draw.edges(threads), edges) for threads in (2, 7))
-    by_region = [chunk for region in range(4) for chunk in draw.region_chunks(region, [])]
-    assert np.array_equal(np.concatenate(by_region), edges)
+    assert np.array_equal(by_regions(draw), edges)
+
+
+def by_regions(draw):
+    hubs = [draw.hubs(region) for region in range(draw.regions)]
+    chunks = [chunk for region in range(draw.regions) for chunk in draw.region_chunks(region, hubs)]
+    return np.concatenate(chunks)
+
+
+@pytest.mark.parametrize("mixing", [-0.4, 0.3])
+def test_a_region_makes_its_border_again_and_takes_hubs_from_the_rest(monkeypatch, mixing):
+    monkeypatch.setattr(sampler, "tiles_for", lambda recipe: 32)
+    monkeypatch.setattr(SolvedDraw, "regions", 8)
+    model = gd.Dialled(n=40_000, mean_degree=8, exponent=2.8, rank_assortativity=mixing)
+    draw = SolvedDraw(model.recipe(model.n, Knobs(-0.3, -0.3)), 3)
+    borders = [len(draw.proposer.border(draw.proposer.sorted(tile))) for tile in range(32)]
+    shared = sum(draw.proposer.hubs(tile).tile.layer_starts[-1] for tile in range(32))
+    assert np.median(borders) <= 8
+    assert 0 < shared <= model.n / 32
+    assert np.array_equal(by_regions(draw), draw.edges(1))

@@ -146,6 +146,4 @@ def report(
     console.print_table(["statistic", *columns], rows, file)
     for name, reason in measures.undefined.items():
         print(f"{name} is undefined: {reason}", file=file)
-    if written.degrees is None:
-        print("Only the counts were measured: no worker saw a node's every edge.", file=file)
     print(f"Seed {written.seed}, written to {written.path}", file=file)

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import IO, Any, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.fs
 import pyarrow.parquet as pq
 
 from graphdial.graph import Graph
-from graphdial.io import parquet
-from graphdial.io.atomic import check_writable, unfinished_name
+from graphdial.io import arrow, parquet
+from graphdial.io.atomic import UNFINISHED, check_writable, unfinished_name
 from graphdial.io.declared import check_count, declared_edges, declared_nodes
 from graphdial.io.formats import FilePath
 from graphdial.io.frames import graph_from_table
@@ -74,6 +75,23 @@ class Folder:
         with self.replacing(name) as file:
             return parquet.write_to(file, EdgeStream(n, chunks, {}))
 
+    def read_part(self, name: str, size: int) -> Iterator[Edges]:
+        """Yield one part's edges, at most ``size`` at a time."""
+        with self.filesystem.open_input_file(f"{self.path}/{name}") as file:
+            part = pq.ParquetFile(file, pre_buffer=False)
+            for batch in part.iter_batches(size, use_threads=False):
+                yield np.column_stack([arrow.to_numpy(column) for column in batch.columns])
+
+    def read_graph(self, n: int, parts: Mapping[str, int]) -> Graph:
+        """Return the graph of these parts, given each one's edge count by name."""
+        declared_edges(sum(parts.values()))
+        tables = []
+        for name, count in parts.items():
+            with self.filesystem.open_input_file(f"{self.path}/{name}") as file:
+                tables.append(pq.ParquetFile(file).read(["source", "target"]))
+            check_count(f"edges in {name}", count, tables[-1].num_rows)
+        return graph_from_table(pa.concat_tables(tables), n) if tables else Graph(n, [])
+
     def write_manifest(
         self, n: int, parts: Mapping[str, int], provenance: Mapping[str, Any]
     ) -> None:
@@ -82,7 +100,9 @@ class Folder:
         manifest = {"nodes": n, "edges": sum(parts.values()), "provenance": provenance}
         with self.replacing(MANIFEST) as file:
             file.write(f"{to_json({**manifest, 'parts': listed})}\n".encode())
-        self.delete(set(fnmatch.filter(self.names(), _PART_NAMES)) - set(parts))
+        names = self.names()
+        self.delete(set(fnmatch.filter(names, _PART_NAMES)) - set(parts))
+        self.delete(fnmatch.filter(names, f".part-*{UNFINISHED}"))
 
     def delete(self, names: Iterable[str]) -> None:
         """Delete those of the named files that exist."""
@@ -129,13 +149,7 @@ def read(source: Source) -> Graph:
     """Read the parts that a folder's manifest lists."""
     folder = Folder.at(source.path)
     n, parts, provenance = _read_manifest(folder)
-    declared_edges(sum(parts.values()))
-    tables = []
-    for name, count in parts.items():
-        with folder.filesystem.open_input_file(f"{folder.path}/{name}") as file:
-            tables.append(pq.ParquetFile(file).read(["source", "target"]))
-        check_count(f"edges in {name}", count, tables[-1].num_rows)
-    graph = graph_from_table(pa.concat_tables(tables), n) if tables else Graph(n, [])
+    graph = folder.read_graph(n, parts)
     graph.provenance = provenance
     return graph
 

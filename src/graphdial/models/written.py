@@ -29,9 +29,8 @@ class Written(NamedTuple):
     Attributes
     ----------
     measures
-        Exact for a graph that was held in memory. A streamed graph's triangles, clustering and
-        assortativity are estimates with standard errors. Of a graph that a cluster wrote and that
-        is too large to read back, only the nodes, edges and mean degree are here.
+        Exact for a graph that was held in memory. Otherwise triangles, clustering and
+        assortativity are estimates with standard errors, and a cluster leaves out ``max_degree``.
     degrees, graph
         ``None`` where they were never in one place.
 
@@ -119,24 +118,29 @@ def _streamed(request: Request) -> Written:
 
 def _on_cluster(request: Request, scheduler: Any) -> Written:
     require_extra("cluster", "a scheduler", "distributed")
-    from graphdial import cluster
+    from graphdial.cluster.client import connected
+    from graphdial.cluster.measuring import estimate_parts
+    from graphdial.cluster.writing import write_parts
     from graphdial.io.parts import Folder
-    from graphdial.io.read import read
 
     model, n, seed, path, format, _, threads, _ = request
     if (name := format or format_by_name(path)) not in (None, "parts", "parquet"):
         raise ValueError(f"a cluster writes a folder of Parquet parts, not the {name} format")
     files.check_destination(path, "parts")
-    with cluster.connected(scheduler, threads) as client:
-        draw, provenance = model.draw(n, seed), model.provenance(seed)
+    folder, provenance = Folder.at(path), model.provenance(seed)
+    with connected(scheduler, threads) as client:
+        draw = model.draw(n, seed)
         marks = _marks_to_write(request, draw.marks)
-        edges = cluster.write_parts(client, draw, Folder.at(path), provenance, (model, n, seed))
+        parts = write_parts(client, draw, folder, (model, n, seed))
+        if max(n, sum(parts.values())) > MOST_EDGES_HELD:
+            written = Written(path, seed, estimate_parts(client, folder, parts, n, seed, threads))
+        else:
+            graph = folder.read_graph(n, parts)
+            graph.provenance = provenance
+            written = Written(path, seed, measure(graph, threads), graph.degrees, graph)
+    folder.write_manifest(n, parts, provenance)
     _write_marks(request, marks)
-    if max(n, edges) > MOST_EDGES_HELD:
-        counts = {"nodes": n, "edges": edges, "mean_degree": 2 * edges / n}
-        return Written(path, seed, Measures(counts))
-    graph = read(path, format="parts", threads=threads)
-    return Written(path, seed, measure(graph, threads), graph.degrees, graph)
+    return written
 
 
 def _marks_to_write(request: Request, find: Callable[[], Marks]) -> Marks:

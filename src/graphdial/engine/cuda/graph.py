@@ -8,7 +8,9 @@ from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.cuda.blocks import block_edges
 from graphdial.engine.cuda.device import Device, DeviceArray
 from graphdial.engine.cuda.spatial import spatial_edges
+from graphdial.engine.cuda.weights import solved_edges
 from graphdial.engine.draw import Draw
+from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.engine.spatial.sampler import SpatialDraw
 from graphdial.graph import Graph
 from graphdial.runtime.arrays import Edges, id_type
@@ -32,6 +34,8 @@ class DeviceGraph(Graph):
             self.device_edges = device.xp.empty((0, 2), id_type(draw.n))
         elif isinstance(draw, SpatialDraw):
             self.device_edges = spatial_edges(draw, device, threads)
+        elif isinstance(draw, SolvedDraw):
+            self.device_edges = solved_edges(draw, device, threads)
         else:
             assert isinstance(draw, BlockDraw)
             self.device_edges = block_edges(draw, device)

@@ -1,6 +1,7 @@
 """The pairs that the samplers offer to a solved graph."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -8,11 +9,14 @@ from graphdial.engine.rules.affinity import Affinity
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.ring import Members, Ring
 from graphdial.engine.solved.shortcuts import shortcuts
+from graphdial.engine.spatial.regions import lightest_hub
 from graphdial.engine.spatial.sampler import Job, Sorted, SpatialDraw
 from graphdial.engine.spatial.tile import tile_gap
 from graphdial.engine.streams import Key, stream_key, uniform, uniforms, word
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import kernel
+
+_ROUNDING = 1 + 2.0**-12
 
 
 class Proposer:
@@ -22,10 +26,22 @@ class Proposer:
         self.recipe, self.ring, self.seed = recipe, ring, seed
         self.generous = self._draws(recipe.census.slack)
         self.plain = self._draws(1.0) if ring.tiles > 1 else []
+        self.has_sides = bool(recipe.same_side.min() < 1)
 
-    def sorted(self, number: int) -> Sorted:
-        """Make one tile's nodes, ready to be searched. On a circle one order serves every band."""
-        return self.generous[0].sorted(number)
+    def sorted(self, number: int, lightest: int = 0) -> Sorted:
+        """Make one tile's nodes, from the class ``lightest`` up, ready to be searched."""
+        # On a circle one order serves every band, and only a band that skips adds boxes to it.
+        return max(self.generous, key=lambda draw: draw.skips).sorted(number, lightest)
+
+    def hubs(self, number: int) -> Sorted:
+        """Make the few nodes of a tile that distant tiles are likely to reach."""
+        return self.sorted(number, self._lightest_hub)
+
+    def border(self, own: Sorted) -> set[int]:
+        """Return the tiles in which a tile's nodes can reach more than the `hubs`."""
+        present, tiles = np.diff(own.tile.layer_starts) > 0, self.ring.tiles
+        reach = self._farthest[present, : self._lightest_hub].max(initial=-1)
+        return {other for other in range(tiles) if tile_gap(own.tile.number, other, tiles) <= reach}
 
     def within(self, own: Sorted, members: Members) -> tuple[Edges, Floats]:
         """Return pairs of one tile, numbered from its first node, and their scores.
@@ -35,46 +51,45 @@ class Proposer:
         number, recipe, classes = own.tile.number, self.recipe, members.classes
         pairs, scores = [members.clump_edges], [np.zeros(len(members.clump_edges), np.float32)]
         for band, draw in zip(recipe.bands, self.generous, strict=True):
-            for found in draw.run({number: own}, Job(number, [number], 0, 1)):
-                pairs.append(self._from(members.first, found))
-                scores.append(np.empty(len(found), np.float32))
-                _score_by_distance(pairs[-1], classes, members.positions, band.reach, scores[-1])
-
+            found = draw.run({number: own}, Job(number, [number], 0, 1))
+            pairs.append(_numbered_from(members.first, found))
+            scores.append(np.empty(len(found), np.float32))
+            _score_by_distance(pairs[-1], classes, members.positions, band.reach, scores[-1])
         chances = np.minimum(recipe.shortcuts * recipe.census.slack, 1)
-        found = shortcuts(
-            stream_key(self.seed, "shortcuts"), self.ring.firsts, chances, number, number
-        )
-        pairs.append(self._from(members.first, found))
+        pairs.append(_numbered_from(members.first, self._shortcuts(chances, number, number)))
         highest = (chances / np.maximum(recipe.shortcuts, 1e-300))[tuple(classes[pairs[-1].T])]
-        draws = uniforms(stream_key(self.seed, f"scores {number}"), 0, len(found))
+        draws = uniforms(stream_key(self.seed, f"scores {number}"), 0, len(highest))
         scores.append((draws * highest).astype(np.float32))
-
         all_pairs, all_scores = np.concatenate(pairs), np.concatenate(scores)
-        if recipe.same_side.min() == 1:
+        if not self.has_sides:
             return all_pairs, all_scores
-        standing = self.standing(all_pairs.astype(np.int64) + members.first)
+        standing = self.standing(all_pairs, members.first)
         standing[: len(members.clump_edges)] = True
-        return all_pairs[standing], all_scores[standing]
+        return all_pairs.compress(standing, axis=0), all_scores[standing]
 
     def between(self, own: Sorted, other: Sorted) -> Iterator[Edges]:
-        """Yield the pairs joined between two tiles. A pair may come more than once."""
+        """Yield the pairs joined between two different tiles. A pair may come more than once."""
         one, two = own.tile.number, other.tile.number
-        found = [
-            shortcuts(
-                stream_key(self.seed, "shortcuts"),
-                self.ring.firsts,
-                self.recipe.shortcuts,
-                one,
-                two,
-            )
-        ]
+        if one == two:
+            return
+        found = [self._shortcuts(self.recipe.shortcuts, one, two)]
         for draw in self.plain:
             for source, target in (own, other), (other, own):
                 if tile_gap(one, two, self.ring.tiles) <= draw.reach_of(source.tile):
                     job = Job(target.tile.number, [source.tile.number], 0, 1)
-                    found += draw.run({one: own, two: other}, job)
+                    found.append(draw.run({one: own, two: other}, job))
         for pairs in found:
-            yield pairs if self.recipe.same_side.min() == 1 else pairs[self.standing(pairs)]
+            yield pairs[self.standing(pairs)] if self.has_sides else pairs
+
+    def standing(self, pairs: Edges, first: int = 0) -> Array:
+        """Tell which pairs, numbered from ``first``, join the two sides or stand without."""
+        numbers, standing = np.add(pairs, first, dtype=np.int64), np.empty(len(pairs), bool)
+        chances = self.recipe.same_side[tuple(self.ring.classes_of(numbers).T)]
+        _toss_same_side(stream_key(self.seed, "sides"), numbers, chances, standing)
+        return standing
+
+    def _shortcuts(self, chances: Floats, one: int, other: int) -> Edges:
+        return shortcuts(stream_key(self.seed, "shortcuts"), self.ring.firsts, chances, one, other)
 
     def _draws(self, slack: Floats | float) -> list[SpatialDraw]:
         return [
@@ -86,19 +101,21 @@ class Proposer:
             for index, band in enumerate(self.recipe.bands)
         ]
 
-    @staticmethod
-    def _from(first: int, pairs: Edges) -> Edges:
-        pairs -= first
-        return pairs.astype(np.int32, copy=False)
+    @cached_property
+    def _farthest(self) -> Floats:
+        """[a, b]: the distance beyond which no band joins two tiles' nodes of these classes."""
+        heaviest = self.ring.layers.high * _ROUNDING
+        reach: Floats = np.max([band.reach for band in self.recipe.bands], axis=0)
+        return np.maximum(reach, reach.T) * np.outer(heaviest, heaviest)
 
-    def standing(self, pairs: Edges) -> Array:
-        """Tell which pairs of node numbers join the two sides, or stand though they do not."""
-        pairs, standing = pairs.astype(np.int64, copy=False), np.empty(len(pairs), bool)
-        classes = self.ring.classes_of(pairs)
-        _toss_same_side(
-            stream_key(self.seed, "sides"), pairs, self.recipe.same_side[tuple(classes.T)], standing
-        )
-        return standing
+    @cached_property
+    def _lightest_hub(self) -> int:
+        return lightest_hub(self.ring, self._farthest.max(axis=1))
+
+
+def _numbered_from(first: int, pairs: Edges) -> Edges:
+    pairs -= first
+    return pairs.astype(np.int32, copy=False)
 
 
 @kernel
@@ -108,9 +125,8 @@ def _score_by_distance(
     for pair in range(len(pairs)):
         one, other = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1])
         apart = abs(positions[one] - positions[other])
-        scores[pair] = (
-            min(apart, 1 - apart) / reach[np.uint32(classes[one]), np.uint32(classes[other])]
-        )
+        a, b = np.uint32(classes[one]), np.uint32(classes[other])
+        scores[pair] = min(apart, 1 - apart) / reach[a, b]
 
 
 @kernel

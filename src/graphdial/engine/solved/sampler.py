@@ -1,18 +1,20 @@
 """Draw a solved graph, one tile at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from graphdial.engine.draw import Draw, even_share, region_count
 from graphdial.engine.solved.backbone import add_backbone
+from graphdial.engine.solved.crossing import Crossing, crossing_of, spanned_nodes
 from graphdial.engine.solved.proposals import Proposer
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.remainder import remainder, spoils_distribution
 from graphdial.engine.solved.ring import Members, Ring
 from graphdial.engine.solved.tiling import tiles_for
-from graphdial.engine.solved.weights import list_by_node, list_edges, solve
+from graphdial.engine.solved.weights import Solver
+from graphdial.engine.spatial.regions import most_regions
 from graphdial.engine.spatial.sampler import Sorted
 from graphdial.engine.streams import stream_key
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
@@ -20,8 +22,19 @@ from graphdial.runtime.memory import require_memory
 from graphdial.runtime.progress import tracked
 from graphdial.runtime.threads import in_order
 
+Result = TypeVar("Result")
+
 _BYTES_AN_EDGE_OF_A_TILE = 130
-_MOST_REGIONS = 64
+
+
+class Problem(NamedTuple):
+    """One tile, with the pairs that are proposed within it."""
+
+    tile: int
+    members: Members
+    crossing: Crossing
+    pairs: Edges
+    scores: Floats
 
 
 class Solved(NamedTuple):
@@ -33,10 +46,10 @@ class Solved(NamedTuple):
 
 
 class SolvedDraw(Draw):
-    """The graph that a recipe makes."""
+    """The graph that a recipe makes. Finding its marks solves it again, on ``threads``."""
 
-    def __init__(self, recipe: Recipe, seed: int) -> None:
-        self.recipe, self.seed = recipe, seed
+    def __init__(self, recipe: Recipe, seed: int, threads: int | None = None) -> None:
+        self.recipe, self.seed, self.threads = recipe, seed, threads
         self.ring = Ring(recipe, tiles_for(recipe), seed)
         self.n = self.ring.n
         self.expected_edges = float(recipe.census.degrees @ recipe.census.counts) / 2
@@ -48,12 +61,12 @@ class SolvedDraw(Draw):
         self.proposer = Proposer(recipe, self.ring, seed)
 
     def chunks(self, threads: int | None) -> Iterator[Edges]:
-        for solved in self._solve_all(threads):
+        for solved in self.for_each_tile(self.solve, threads):
             yield from solved.chunks
 
     def marks(self) -> Mapping[str, Array]:
         weight, position, clump = np.empty(self.n), np.empty(self.n), np.empty(self.n, np.int64)
-        for members, weights, _ in self._solve_all(None):
+        for members, weights, _ in self.for_each_tile(self.solve, self.threads):
             ids, means = self.ring.ids_of(members.numbers), self.recipe.census.mean_free_degrees
             weight[ids], position[ids] = weights * means[members.classes], members.positions
             clump[ids] = ids[members.clumps - members.first]
@@ -73,93 +86,61 @@ class SolvedDraw(Draw):
 
     @property
     def regions(self) -> int:
-        return region_count(self.expected_edges, min(self.ring.tiles, _MOST_REGIONS))
+        return region_count(self.expected_edges, most_regions(self.ring.tiles))
 
-    def region_chunks(self, region: int, hubs: Sequence[Any]) -> Iterator[Edges]:
-        # A hub's weight depends on its edges into every tile, so each is made again, one at a time.
+    def hubs(self, region: int) -> dict[int, Sorted]:
+        numbers = even_share(self.ring.tiles, region, self.regions)
+        return {number: self.proposer.hubs(number) for number in numbers}
+
+    def region_chunks(self, region: int, hubs: Sequence[dict[int, Sorted]]) -> Iterator[Edges]:
         numbers = even_share(self.ring.tiles, region, self.regions)
         own = {number: self.proposer.sorted(number) for number in numbers}
-        crossing: dict[int, list[Edges]] = {number: [] for number in numbers}
-        for number in range(self.ring.tiles):
-            other = own.get(number) or self.proposer.sorted(number)
-            for target in own.keys() - {number}:
-                crossing[target] += self.proposer.between(own[target], other)
+        border = set().union(*map(self.proposer.border, own.values()))
+        found: dict[int, list[Edges]] = {number: [] for number in numbers}
+        for number, its_hubs in (entry for share in hubs for entry in share.items()):
+            other = own.get(number) or (
+                self.proposer.sorted(number) if number in border else its_hubs
+            )
+            for target in numbers:
+                found[target] += self.proposer.between(own[target], other)
         for number in numbers:
-            yield from self._solve(own[number], crossing.pop(number)).chunks
+            yield from self.solve(self._pose(own[number], found.pop(number))).chunks
 
-    def _solve_all(self, threads: int | None) -> Iterator[Solved]:
-        count = self.ring.tiles
-        tiles = list(in_order(self.proposer.sorted, range(count), threads))
+    def for_each_tile(
+        self, work: Callable[[Problem], Result], threads: int | None
+    ) -> Iterator[Result]:
+        """Pose each tile's problem, and yield what ``work`` makes of it."""
+        tiles = list(in_order(self.proposer.sorted, range(self.ring.tiles), threads))
 
-        def solve_tile(own: Sorted) -> Solved:
-            others = (other for other in tiles if other is not own)
-            return self._solve(
-                own, (pairs for other in others for pairs in self.proposer.between(own, other))
-            )
+        def work_on(own: Sorted) -> Result:
+            found = (pairs for other in tiles for pairs in self.proposer.between(own, other))
+            return work(self._pose(own, found))
 
-        return tracked("Drawing edges", in_order(solve_tile, tiles, threads), count)
+        return tracked("Drawing edges", in_order(work_on, tiles, threads), len(tiles))
 
-    def _solve(self, own: Sorted, crossing: Iterable[Edges]) -> Solved:
-        members = self.ring.members(own.tile.number)
-        count, ids = len(members.degrees), self.ring.ids_of(members.numbers)
-        near, far = self._distinct(members, [*crossing, self._links(own.tile.number)])
-        wanted = np.maximum(members.degrees - np.bincount(near, minlength=count), 0)
-
-        pairs, scores = self.proposer.within(own, members)
-        weights = members.weights.astype(np.float32)
-        lists = list_by_node(count, pairs, scores)
-        surplus = solve(lists, wanted, weights)
-        if (spanned := self._spanned(members, wanted, near, far)).any():
-            del lists
-            lists = list_by_node(
-                count, *add_backbone(pairs, scores, weights, wanted, spanned, members)
-            )
-            surplus = solve(lists, wanted, weights)
-
+    def solve(self, problem: Problem, solver_for: Callable[..., Solver] = Solver) -> Solved:
+        """Solve one tile's weights, and list its edges."""
+        tile, members, crossing, pairs, scores = problem
+        ids, (near, far) = self.ring.ids_of(members.numbers), crossing
+        wanted = np.maximum(members.degrees - np.bincount(near, minlength=len(ids)), 0)
+        solver = solver_for(pairs, scores, wanted, members.weights).solve()
+        if (spanned := spanned_nodes(self.ring, members, wanted, crossing)).any():
+            weights = solver.weights
+            del solver
+            with_tree = add_backbone(pairs, scores, weights, wanted, spanned, members)
+            solver = solver_for(*with_tree, wanted, weights).solve()
         chunks = []
-        if spoils_distribution(surplus, wanted):
-            key = stream_key(self.seed, f"remainder {own.tile.number}")
+        if spoils_distribution(solver.surplus, wanted):
             # Nodes inside and outside the large component are kept too far apart to pair.
             places = members.positions + 2 * self.recipe.census.connected[members.classes]
-            extra = remainder(key, lists, wanted, weights, surplus, places)
-            chunks.append(
-                ids[extra[self.proposer.standing(extra.astype(np.int64) + members.first)]]
-            )
-        chunks.append(list_edges(lists, weights, wanted + surplus, ids))
+            extra = remainder(stream_key(self.seed, f"remainder {tile}"), solver, places)
+            chunks.append(ids[extra[self.proposer.standing(extra, members.first)]])
         # An edge between two tiles is written by the later one.
         ours = far < members.first
-        far_ids = self.ring.ids_of(far[ours])
-        return Solved(members, weights, [*chunks, np.column_stack([ids[near[ours]], far_ids])])
+        outward = np.column_stack([ids[near[ours]], self.ring.ids_of(far[ours])])
+        return Solved(members, solver.weights, [*chunks, solver.edges(ids), outward])
 
-    def _distinct(self, members: Members, crossing: list[Edges]) -> tuple[Ints, Ints]:
-        """Return each crossing pair once: its node in this tile, from 0, and its other node."""
-        one, other = np.concatenate(crossing, dtype=np.int64).T
-        is_near = (one >= members.first) & (one < members.first + len(members.degrees))
-        keys = (np.where(is_near, one, other) - members.first) * self.n + np.where(
-            is_near, other, one
-        )
-        keys.sort()
-        return np.divmod(keys[np.diff(keys, prepend=-1) > 0], self.n)
-
-    def _links(self, tile: int) -> Edges:
-        """Return a tile's part of the chain that joins the backbones, at their heaviest nodes."""
-        classes = len(self.recipe.census.sizes)
-        ends, sizes = (
-            self.ring.firsts[1:].reshape(-1, classes),
-            np.diff(self.ring.firsts).reshape(-1, classes),
-        )
-        heaviest = np.where((sizes > 0) & self.recipe.census.connected, ends - 1, -1).max(axis=1)
-        chain = heaviest[heaviest >= 0]
-        links: Edges = np.column_stack([chain[:-1], chain[1:]])
-        return links.compress(np.any(links == heaviest[tile], axis=1), axis=0)
-
-    def _spanned(self, members: Members, wanted: Ints, near: Ints, far: Ints) -> Array:
-        """Tell which nodes the backbone must reach: all connected ones, but for those that are
-        full already and hang from a later class in another tile."""
-        spanned = self.recipe.census.connected[members.classes]
-        full = wanted[near] == 0
-        far_classes = self.ring.classes_of(far[full])
-        hanging = near[full][far_classes > members.classes[near[full]]]
-        heaviest = np.flatnonzero(spanned)[-1:]
-        spanned[hanging], spanned[heaviest] = False, True
-        return spanned
+    def _pose(self, own: Sorted, between_tiles: Iterable[Edges]) -> Problem:
+        members = self.ring.members(tile := own.tile.number)
+        crossing = crossing_of(self.ring, tile, members, between_tiles)
+        return Problem(tile, members, crossing, *self.proposer.within(own, members))

@@ -13,6 +13,7 @@ from graphdial.engine.draw import even_share, region_count
 from graphdial.engine.spatial.nodes import Population
 from graphdial.engine.spatial.plan import Plan
 from graphdial.engine.spatial.tile import tile_gap
+from graphdial.runtime.arrays import Floats
 
 _TILES_A_REGION = 4
 """Regions at least this wide spend less on their two border tiles than on their own."""
@@ -48,15 +49,24 @@ class Regions(NamedTuple):
 
 
 def divide(population: Population, plan: Plan) -> Regions:
-    """Choose regions, and share as many heavy layers as hold no more nodes than one tile."""
-    tiles, layers = population.tiles, len(plan.farthest)
-    reaches_far = np.maximum.accumulate(plan.farthest) >= 1 / tiles
-    are_few = population.layers.shares[::-1].cumsum()[::-1] <= 1 / tiles
-    lightest_hub = layers - int(np.count_nonzero(reaches_far & are_few))
-    border_width = float(plan.farthest[:lightest_hub].max(initial=-1))
-    most = max(tiles // _TILES_A_REGION, min(tiles, _FEW_REGIONS))
+    """Choose the regions and their hubs."""
+    tiles, lightest = population.tiles, lightest_hub(population, plan.farthest)
+    border_width = float(plan.farthest[:lightest].max(initial=-1))
+    most = most_regions(tiles)
     if border_width >= _ACROSS_THE_TORUS:
         # Each region then makes every node again, so they are as few as memory allows.
         most = min(most, max(_FEW_REGIONS, population.n // _MOST_NODES_A_REGION))
-        lightest_hub = layers
-    return Regions(tiles, region_count(plan.expected_edges, most), lightest_hub, border_width)
+        lightest = len(plan.farthest)
+    return Regions(tiles, region_count(plan.expected_edges, most), lightest, border_width)
+
+
+def most_regions(tiles: int) -> int:
+    """Return how many regions these tiles are worth."""
+    return max(tiles // _TILES_A_REGION, min(tiles, _FEW_REGIONS))
+
+
+def lightest_hub(population: Population, farthest: Floats) -> int:
+    """Share the layers that reach past the next tile, as long as they hold no more than one."""
+    reaches_far = np.maximum.accumulate(farthest) >= 1 / population.tiles
+    are_few = population.layers.shares[::-1].cumsum()[::-1] <= 1 / population.tiles
+    return len(farthest) - int(np.count_nonzero(reaches_far & are_few))

@@ -64,10 +64,8 @@ class SpatialDraw(Draw):
         tiles = list(tracked("Placing nodes", in_order(self.sorted, range(count), threads), count))
         reaches = [self.reach_of(entry.tile) for entry in tiles]
         jobs = [job for target in range(count) for job in self.jobs(target, reaches)]
-        for chunks in tracked(
-            "Drawing edges", in_order(partial(self.run, tiles), jobs, threads), len(jobs)
-        ):
-            yield from chunks
+        chunks = in_order(partial(self.run, tiles), jobs, threads)
+        yield from filter(len, tracked("Drawing edges", chunks, len(jobs)))
 
     @property
     def regions(self) -> int:
@@ -86,11 +84,11 @@ class SpatialDraw(Draw):
         for number in held.keys() - border:
             reaches[number] = self.reach_of(held[number].tile)
         for job in (job for target in own for job in self.jobs(target, reaches)):
-            yield from self.run(held, job)
+            yield self.run(held, job)
         for source in border:
             nearby = own | {source: self.sorted(source)}
             for target in own:
-                yield from self.run(nearby, Job(target, [source], 0, 1))
+                yield self.run(nearby, Job(target, [source], 0, 1))
 
     def sorted(self, number: int, lightest: int = 0) -> Sorted:
         """Make one tile's nodes, ready to be searched, from the layer ``lightest`` up."""
@@ -120,7 +118,7 @@ class SpatialDraw(Draw):
             jobs += [Job(target, sources, piece, pieces) for piece in range(pieces) if sources]
         return jobs
 
-    def run(self, tiles: Tiles, job: Job) -> list[Edges]:
+    def run(self, tiles: Tiles, job: Job) -> Edges:
         """Return a job's edges."""
         share = self.expected_edges / self.population.tiles / job.pieces
         room = int(2 * min(share, 4 * _EDGES_A_JOB)) + 4096
@@ -131,8 +129,7 @@ class SpatialDraw(Draw):
                 break
             room = count
         # A view would keep all the room alive for as long as a few edges are.
-        chunk = edges[:count] if 4 * count > room else edges[:count].copy()
-        return [chunk] if count else []
+        return edges[:count] if 4 * count > room else edges[:count].copy()
 
     def _search(self, tiles: Tiles, job: Job, edges: Edges) -> int:
         """Record a job's edges as far as there is room, and return how many it has."""

@@ -61,6 +61,8 @@ class Tuned(Model):
     True
     """
 
+    devices = ("cpu", "cuda")
+
     n: int
     communities: int
     knobs: tuple[float, ...]
@@ -107,28 +109,31 @@ class Tuned(Model):
         self.check_device(device)
         n, seed = self.size(n), seed_from(rng)
         require_room(n, self.expected_edges(n))
-        draw, graph = self._settled(n, seed, threads)
-        return self._graph(draw, seed, threads) if graph is None else graph
+        draw, graph = self._settled(n, seed, threads, device)
+        return self._graph(draw, seed, threads, device) if graph is None else graph
 
     def draw(self, n: int, seed: int) -> Draw:
         return self._draw_on(n, seed, None)
 
-    def calibrated(self, n: int, seed: int, threads: int | None) -> Trial[Drawn]:
+    def calibrated(
+        self, n: int, seed: int, threads: int | None, device: str = "cpu"
+    ) -> Trial[Drawn]:
         """Return the closest graph that a seed gives, with its knobs."""
         targets, edges = self.targets(n), self.expected_edges(n)
 
         def attempt(knobs: Knobs) -> tuple[Mapping[str, float], Drawn]:
-            draw, graph = SolvedDraw(self.recipe(n, knobs), seed), None
-            if edges > MOST_EDGES_MEASURED:
+            draw = SolvedDraw(self.recipe(n, knobs), seed, threads)
+            is_streamed = edges > MOST_EDGES_MEASURED and device == "cpu"
+            graph = None if is_streamed else self._graph(draw, seed, threads, device)
+            if graph is not None and edges <= MOST_EDGES_MEASURED:
+                degrees = graph.degrees
+                found = {name: _STATISTICS[name](graph, threads=threads) for name in targets}
+            else:
                 summary = StreamSummary(n, edges, seed)
-                for chunk in draw.chunks(threads):
+                for chunk in draw.chunks(threads) if graph is None else [graph.edges]:
                     summary.add(chunk)
                 degrees, estimates = summary.degrees, summary.result(threads)
                 found = {name: estimates[name] for name in targets}
-            else:
-                graph = self._graph(draw, seed, threads)
-                degrees = graph.degrees
-                found = {name: _STATISTICS[name](graph, threads=threads) for name in targets}
             found |= {"degree_ks": self.degree_error(degrees), "max_degree": int(degrees.max())}
             return found, (draw, graph)
 
@@ -139,7 +144,7 @@ class Tuned(Model):
             tolerances = np.maximum(tolerances, _TOLERANCE_OF_LARGE_GRAPHS)
             if (smaller := n // _REHEARSAL_RATIO) > max(self.communities, 40 * edges / n):
                 # The assortativity within reach depends on the size, so only the levels carry over.
-                low, high, *_ = self.calibrated(smaller, seed, threads).knobs
+                low, high, *_ = self.calibrated(smaller, seed, threads, device).knobs
                 start = start._replace(low_level=low, high_level=high)
         return calibrate(attempt, targets, start, self.knob_bounds, most_trials, tolerances)
 
@@ -157,18 +162,20 @@ class Tuned(Model):
     def _draw_on(self, n: int, seed: int, threads: int | None) -> Draw:
         return self._settled(n, seed, threads)[0]
 
-    def _settled(self, n: int, seed: int, threads: int | None) -> tuple[Draw, Graph | None]:
+    def _settled(
+        self, n: int, seed: int, threads: int | None, device: str = "cpu"
+    ) -> tuple[Draw, Graph | None]:
         edges, knobs = self.expected_edges(n), Knobs(*self.knobs)
         if not edges:
             return Gnp(p=0).draw(n, seed), None
         if self.targets(n):
             tried = int(n * min(MOST_EDGES_TRIED / edges, 1))
-            trial = self.calibrated(tried, seed, threads)
+            trial = self.calibrated(tried, seed, threads, device)
             self.check(tried, trial, threads)
             if tried == n:
                 return trial.outcome
             knobs = trial.knobs
-        return SolvedDraw(self.recipe(n, knobs), seed), None
+        return SolvedDraw(self.recipe(n, knobs), seed, threads), None
 
     def _check_shared(self) -> None:
         object.__setattr__(self, "n", super().size(self.n))

@@ -1,0 +1,55 @@
+"""Write a draw as Parquet parts, one task and one part a region."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dask.base import tokenize
+from distributed import Client
+
+from graphdial import __version__
+from graphdial.cluster.client import TASK_OPTIONS, results, shared, while_wanted
+from graphdial.engine.draw import Draw
+from graphdial.io.parts import Folder
+
+
+def write_parts(client: Client, draw: Draw, folder: Folder, identity: object) -> dict[str, int]:
+    """Write the parts that are missing, and return each part's number of edges by name.
+
+    Parts are named after ``identity``, which must settle the graph. So a run takes over the parts
+    of an earlier one only if they are its own, and an older graph stays whole beside them.
+    """
+    run = tokenize(__version__, draw.regions, identity)[:12]
+    names = [f"part-{run}-{region:05d}.parquet" for region in range(draw.regions)]
+    counts = folder.finished_parts()
+    if missing := [(region, name) for region, name in enumerate(names) if name not in counts]:
+        counts |= _write_regions(client, draw, folder, missing)
+    for name in set(names).difference(folder.names()):
+        raise FileNotFoundError(
+            f"a worker wrote {name}, but it is not in {folder.path}: "
+            "every worker and this machine must share the folder"
+        )
+    return {name: counts[name] for name in names}
+
+
+def _write_regions(
+    client: Client, draw: Draw, folder: Folder, parts: Sequence[tuple[int, str]]
+) -> dict[str, int]:
+    sent = shared(client, draw)
+    hubs = shared(client, client.map(_find_hubs, range(draw.regions), draw=sent, **TASK_OPTIONS))
+    try:
+        common = {"draw": sent, "hubs": hubs, "folder": folder}
+        return dict(results(client, "Writing regions", _write_region, parts, **common))
+    finally:
+        hubs.release()
+        sent.release()
+
+
+def _find_hubs(region: int, draw: Draw) -> Any:
+    return draw.hubs(region)
+
+
+def _write_region(
+    part: tuple[int, str], draw: Draw, hubs: Sequence[Any], folder: Folder
+) -> tuple[str, int]:
+    region, name = part
+    return name, folder.write_part(name, draw.n, while_wanted(draw.region_chunks(region, hubs)))

@@ -1,0 +1,139 @@
+"""Estimates, with standard errors, from the edges that `colours` kept and their ends' degrees."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdial.graph import Graph
+from graphdial.measures.adjacency import adjacency
+from graphdial.measures.degrees import tally_degrees
+from graphdial.measures.mixing import centred_ranks
+from graphdial.measures.summary import Measures
+from graphdial.measures.triangles import closed_share, count_wedges
+from graphdial.measures.work import node_ranges
+from graphdial.runtime.arrays import Floats, Ints
+from graphdial.runtime.compiled import kernel
+
+Estimate = tuple[float, float]
+"""A value and its standard error."""
+
+
+class Sample(NamedTuple):
+    """The edges that were kept with probability ``p``, on just the nodes that they touch."""
+
+    graph: Graph
+    degrees: Ints
+    """In the whole graph."""
+    p: float
+
+
+def estimated(
+    counts: dict[str, float], sample: Sample, all_degrees: Ints | None, threads: int | None
+) -> Measures:
+    """Return the ``counts`` of nodes and edges, followed by estimates of the other statistics.
+
+    Without ``all_degrees`` the degree distribution comes from the sample too, which adds error.
+    """
+    graph, degrees, p = sample
+    end_degrees, is_exact = degrees[graph.edges], all_degrees is not None
+    if all_degrees is None:
+        values, ends = tally_degrees(end_degrees.ravel())
+        wedges = _scaled_up(end_degrees.sum(axis=1) / 2 - 1, counts["edges"], p)
+    else:
+        values, nodes = tally_degrees(all_degrees)
+        ends, wedges = values * nodes, (float(count_wedges(values, nodes)), 0.0)
+    triangles, local_sum = _triangle_sums(sample, threads)
+    estimates = {
+        "triangles": (round(triangles[0]), triangles[1]),
+        "transitivity": _share((3 * triangles[0], 3 * triangles[1]), wedges),
+        "clustering": _share(local_sum, (counts["nodes"], 0.0)),
+    }
+    for name, scores in ("assortativity", values), ("rank_assortativity", centred_ranks(ends)):
+        estimates[name] = _correlation(values, scores, ends, end_degrees, p, is_exact)
+    if not graph.m:
+        estimates = dict.fromkeys(estimates, (math.nan, math.inf))
+    return Measures(
+        counts | {name: value for name, (value, _) in estimates.items()},
+        {name: error for name, (_, error) in estimates.items()},
+    )
+
+
+def _scaled_up(values: Floats, count: float, p: float) -> Estimate:
+    """Estimate ``count`` times the mean over all edges, given the sampled edges' values."""
+    if not len(values):
+        return math.nan, math.nan
+    return count * float(values.mean()), count * math.sqrt(values.var() * (1 - p) / len(values))
+
+
+def _share(part: Estimate, whole: Estimate) -> Estimate:
+    if not whole[0]:
+        return math.nan, math.nan
+    share = part[0] / whole[0]
+    return min(share, 1.0), math.hypot(part[1], share * whole[1]) / whole[0]
+
+
+def _correlation(
+    values: Ints, scores: Ints, ends: Ints, end_degrees: Ints, p: float, is_exact: bool
+) -> Estimate:
+    """Average the products of the sampled ends' scores, standardised over all the ``ends``."""
+    if np.count_nonzero(ends) < 2 or not len(end_degrees):
+        return math.nan, math.nan
+    centred = scores - np.average(scores.astype(float), weights=ends)
+    standard = np.zeros(values[-1] + 1)
+    standard[values] = centred / math.sqrt(np.average(centred**2, weights=ends))
+    x, y = standard[end_degrees[:, 0]], standard[end_degrees[:, 1]]
+    correlation, error = _scaled_up(x * y, 1, p)
+    if not is_exact:
+        # Each edge then moves the variance as well as the covariance.
+        error = _scaled_up(x * y - correlation * (x * x + y * y) / 2, 1, p)[1]
+    return min(max(correlation, -1.0), 1.0), error
+
+
+def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
+    """Estimate the number of triangles, and the sum of the local clustering coefficients.
+
+    Both are sums of a weight w over triangles. Two triangles are kept independently unless they
+    share an edge, so the variance needs only Σw² and each edge's total weight.
+    """
+    graph, degrees, p = sample
+    rank, starts, higher = adjacency(graph, threads, both_ways=False)
+    worth_at_corner = np.empty(graph.n)
+    worth_at_corner[rank] = closed_share(1, degrees)
+    on_edge, squares = np.zeros((graph.m, 2)), np.zeros(2)
+    edge_to = np.zeros(graph.n, starts.dtype)
+    for nodes in node_ranges(starts):
+        _weigh_triangles(starts, higher, *nodes, worth_at_corner, edge_to, on_edge, squares)
+    sharing_an_edge = np.einsum("ij,ij->j", on_edge, on_edge) - 3 * squares
+    variances = squares * (1 - p**2) + sharing_an_edge * (1 - p)
+    totals = on_edge.sum(axis=0) / 3
+    return list(zip((totals / p**2).tolist(), (np.sqrt(variances) / p**2).tolist(), strict=True))
+
+
+@kernel
+def _weigh_triangles(
+    starts: Ints,
+    higher: Ints,
+    first: int,
+    last: int,
+    worth_at_corner: Floats,
+    edge_to: Ints,
+    on_edge: Floats,
+    squares: Floats,
+) -> None:
+    """At u, ``edge_to[v]`` is 1 more than the place of the edge u-v; older entries are lower."""
+    for u in range(first, last):
+        for uv in range(starts[u], starts[u + 1]):
+            edge_to[higher[uv]] = uv + 1
+        for uv in range(starts[u], starts[u + 1]):
+            v = higher[uv]
+            for vw in range(starts[v], starts[v + 1]):
+                w = higher[vw]
+                if edge_to[w] > starts[u]:
+                    uw = np.int64(edge_to[w]) - 1
+                    local = worth_at_corner[u] + worth_at_corner[v] + worth_at_corner[w]
+                    for column, weight in enumerate((1.0, local)):
+                        squares[column] += weight**2
+                        on_edge[uv, column] += weight
+                        on_edge[vw, column] += weight
+                        on_edge[uw, column] += weight
