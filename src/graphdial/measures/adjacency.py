@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.graph import Graph
+from graphdial.measures.degrees import degrees_of
 from graphdial.measures.work import edge_parts, index_type
 from graphdial.runtime.arrays import Edges, Ints
 from graphdial.runtime.compiled import formula, kernel
@@ -30,24 +31,25 @@ class Adjacency(NamedTuple):
 
 def adjacency(graph: Graph, threads: int | None, *, both_ways: bool) -> Adjacency:
     """List each edge at both of its ends, or only at the end of lower rank."""
-    index = index_type(max(graph.n, 2 * graph.m))
-    rank = np.empty(graph.n, index)
-    with_degree = np.bincount(graph.degrees)
-    _rank_by_degree(graph.degrees, np.cumsum(with_degree) - with_degree, rank)
-
+    index, degrees = index_type(max(graph.n, 2 * graph.m)), degrees_of(graph, threads)
     parts = edge_parts(graph.edges, graph.n, threads)
-    each_part = range(len(parts))
+    rank, starts = np.empty(graph.n, index), np.zeros(graph.n + 1, index)
     cursors = np.zeros((len(parts), graph.n), index)
-    list(in_order(lambda p: _count(parts[p], rank, both_ways, cursors[p]), each_part, threads))
+    _rank_by_degree(degrees, rank, starts[1:])
 
-    starts = np.zeros(graph.n + 1, index)
-    _counts_to_cursors(cursors, starts)
-    neighbours = np.empty(starts[-1], index)
+    def count(part: int) -> None:
+        _count(parts[part], rank, both_ways, cursors[part])
 
     def fill(part: int) -> None:
         _fill(parts[part], rank, both_ways, cursors[part], neighbours)
 
-    list(in_order(fill, each_part, threads))
+    if both_ways and len(parts) == 1:
+        cursors[0] = starts[1:]
+    else:
+        list(in_order(count, range(len(parts)), threads))
+    _counts_to_cursors(cursors, starts)
+    neighbours = np.empty(starts[-1], index)
+    list(in_order(fill, range(len(parts)), threads))
     return Adjacency(rank, starts, neighbours)
 
 
@@ -69,10 +71,18 @@ def _ranked_ends(edges: Edges, edge: int, rank: Ints) -> tuple[int, int]:
 
 
 @kernel
-def _rank_by_degree(degrees: Ints, next_rank: Ints, rank: Ints) -> None:
+def _rank_by_degree(degrees: Ints, rank: Ints, ranked_degrees: Ints) -> None:
+    largest = 0
     for node in range(len(degrees)):
-        rank[node] = next_rank[degrees[node]]
-        next_rank[degrees[node]] += 1
+        largest = max(largest, degrees[node])
+    next_rank = np.zeros(largest + 2, rank.dtype)
+    for node in range(len(degrees)):
+        next_rank[np.uint64(degrees[node] + 1)] += 1
+    for degree in range(1, len(next_rank)):
+        next_rank[degree] += next_rank[degree - 1]
+    for node in range(len(degrees)):
+        rank[node] = place = next_rank[np.uint64(degrees[node])]
+        ranked_degrees[place], next_rank[np.uint64(degrees[node])] = degrees[node], place + 1
 
 
 @kernel

@@ -8,7 +8,8 @@ from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.work import index_type, once_per_graph
 from graphdial.runtime.arrays import Edges, Ints
-from graphdial.runtime.compiled import formula, kernel
+from graphdial.runtime.compiled import kernel
+from graphdial.runtime.forest import root_of
 
 
 def components(graph: object) -> Ints:
@@ -38,32 +39,37 @@ def giant_share(graph: object) -> float:
 
 @once_per_graph
 def _components(graph: Graph, _: int | None) -> Ints:
-    roots = np.arange(graph.n, dtype=index_type(graph.n))
-    _find_roots(graph.edges, roots)
-    sizes = np.bincount(roots.astype(np.intp))
-    present = np.flatnonzero(sizes)
-    number = np.empty_like(sizes)
-    number[present[np.argsort(-sizes[present], kind="stable")]] = np.arange(len(present))
-    labels: Ints = number[roots]
+    roots, sizes = np.empty((2, graph.n), index_type(graph.n))
+    labels = np.empty(graph.n, np.int64)
+    count = _label(graph.edges, roots, labels, sizes)
+    if count > 1:
+        numbers = np.empty(count, np.int64)
+        numbers[(graph.n - sizes[:count]).argsort(kind="stable")] = np.arange(count)
+        labels = numbers.take(labels)
     labels.flags.writeable = False
     return labels
 
 
-@formula
-def _root(parents: Ints, node: int) -> int:
-    while parents[node] != node:
-        parents[node] = parents[parents[node]]
-        node = parents[node]
-    return node
-
-
 @kernel
-def _find_roots(edges: Edges, parents: Ints) -> None:
-    for edge in range(len(edges)):
-        u, v = parents[np.uint64(edges[edge, 0])], parents[np.uint64(edges[edge, 1])]
-        if u != v:
-            u, v = _root(parents, u), _root(parents, v)
-            parents[max(u, v)] = min(u, v)
-    # A parent precedes its children, so one pass in order finishes every path.
+def _label(edges: Edges, parents: Ints, labels: Ints, sizes: Ints) -> int:
+    """Number the components in order of their first nodes, and return how many there are."""
     for node in range(len(parents)):
-        parents[node] = parents[parents[node]]
+        parents[node], sizes[node], labels[node] = node, 1, -1
+    for edge in range(len(edges)):
+        one, other = np.uint64(edges[edge, 0]), np.uint64(edges[edge, 1])
+        if parents[one] != parents[other]:
+            u, v = root_of(parents, parents[one]), root_of(parents, parents[other])
+            root, joining = (u, v) if sizes[u] >= sizes[v] else (v, u)
+            sizes[root] += sizes[joining] * (u != v)
+            parents[joining] = parents[one] = parents[other] = root
+    count = 0
+    for node in range(len(parents)):
+        root = root_of(parents, node)
+        if labels[root] < 0:
+            labels[root], count = count, count + 1
+        labels[node] = labels[root]
+    for label in range(count):
+        sizes[label] = 0
+    for node in range(len(parents) if count > 1 else 0):
+        sizes[np.uint64(labels[node])] += 1
+    return count

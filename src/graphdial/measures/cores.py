@@ -7,7 +7,7 @@ from graphdial.io.convert import as_graph
 from graphdial.measures.adjacency import adjacency, prefetch_list
 from graphdial.measures.work import once_per_graph
 from graphdial.runtime.arrays import Ints
-from graphdial.runtime.compiled import kernel
+from graphdial.runtime.compiled import formula, kernel
 
 
 def core_numbers(graph: object, threads: int | None = None) -> Ints:
@@ -27,20 +27,36 @@ def core_numbers(graph: object, threads: int | None = None) -> Ints:
 @once_per_graph
 def _core_numbers(graph: Graph, threads: int | None) -> Ints:
     rank, starts, neighbours = adjacency(graph, threads, both_ways=True)
-    degrees, left, shell = np.diff(starts), np.arange(graph.n), np.empty(graph.n + 1, starts.dtype)
-    while len(left):
-        k = int(degrees[left].min())
-        lowest = left[degrees[left] == k]
-        shell[: len(lowest)] = lowest
-        _peel(starts, neighbours, degrees, k, shell, len(lowest))
-        left = left[degrees[left] > k]
-    cores = degrees[rank].astype(np.int64)
+    cores = np.empty(graph.n, np.int64)
+    degrees, left, shell = np.empty((3, graph.n + 1), starts.dtype)
+    _peel(rank, starts, neighbours, degrees, left, shell, cores)
     cores.flags.writeable = False
     return cores
 
 
 @kernel
-def _peel(starts: Ints, neighbours: Ints, degrees: Ints, k: int, shell: Ints, size: int) -> None:
+def _peel(
+    rank: Ints, starts: Ints, neighbours: Ints, degrees: Ints, left: Ints, shell: Ints, cores: Ints
+) -> None:
+    """A node is ``left`` for about as many rounds as it has edges, so all take O(n + m)."""
+    for u in range(len(rank)):
+        degrees[u], left[u] = starts[u + 1] - starts[u], u
+    k, count = 0, len(rank)
+    while count:
+        size = kept = 0
+        for index in range(count):
+            u = shell[np.uint64(size)] = left[np.uint64(kept)] = left[index]
+            size, kept = size + (degrees[u] == k), kept + (degrees[u] > k)
+        _remove_shell(starts, neighbours, degrees, k, shell, size)
+        k, count = k + 1, kept
+    for node in range(len(rank)):
+        cores[node] = degrees[rank[node]]
+
+
+@formula
+def _remove_shell(
+    starts: Ints, neighbours: Ints, degrees: Ints, k: int, shell: Ints, size: int
+) -> None:
     """Remove the shell's nodes, adding to it any node whose degree falls to k, and stays there."""
     done = 0
     while done < size:
@@ -51,5 +67,5 @@ def _peel(starts: Ints, neighbours: Ints, degrees: Ints, k: int, shell: Ints, si
             v = neighbours[edge]
             degree = np.int64(degrees[v])
             degrees[v] = degree - (degree > k)
-            shell[size] = v
+            shell[np.uint64(size)] = v
             size += degree == k + 1

@@ -1,13 +1,19 @@
 """The degree distribution, and quantities averaged by degree."""
 
+import functools
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.runtime.arrays import Floats, Ints
+from graphdial.measures.work import edge_parts, index_type
+from graphdial.runtime.arrays import Edges, Floats, Ints
+from graphdial.runtime.compiled import kernel
+from graphdial.runtime.threads import in_order
 
 
 class DegreeCurve(NamedTuple):
@@ -27,7 +33,7 @@ def degree_distribution(graph: object) -> DegreeCurve:
     >>> gd.degree_distribution(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])).values
     array([0.25, 0.5 , 0.25])
     """
-    degrees, nodes = tally_degrees(as_graph(graph).degrees)
+    degrees, nodes = tally_degrees(degrees_of(as_graph(graph), None))
     return DegreeCurve(degrees, nodes / nodes.sum(), nodes)
 
 
@@ -40,7 +46,7 @@ def degree_ccdf(graph: object) -> DegreeCurve:
     >>> gd.degree_ccdf(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])).values
     array([1.  , 0.75, 0.25])
     """
-    degrees, nodes = tally_degrees(as_graph(graph).degrees)
+    degrees, nodes = tally_degrees(degrees_of(as_graph(graph), None))
     return DegreeCurve(degrees, tail_sums(nodes) / nodes.sum(), nodes)
 
 
@@ -60,22 +66,33 @@ def degree_ks(first: object, second: object) -> float:
     return ks_distance(*(np.bincount(present.searchsorted(k), nodes) for k, nodes in tallies))
 
 
+def degrees_of(graph: Graph, threads: int | None) -> Ints:
+    """Return ``graph.degrees``, counted by a kernel, which `Graph` is too light to load."""
+    if "degrees" not in vars(graph):
+
+        def count(edges: Edges) -> Ints:
+            counts = np.zeros(graph.n, index_type(graph.n))
+            _count_ends(edges, counts)
+            return counts
+
+        parts = in_order(count, edge_parts(graph.edges, graph.n, threads), threads)
+        graph.degrees = functools.reduce(operator.iadd, parts).astype(np.int64)
+    return graph.degrees
+
+
 def as_degrees(source: object) -> Ints:
     """Return a graph's degrees, or a flat sequence once it is known to hold degrees."""
     if isinstance(source, list | tuple | range) or getattr(source, "ndim", None) == 1:
         values = np.asarray(source)
         if values.ndim == 1:
             return _whole_degrees(values)
-    return as_graph(source).degrees
+    return degrees_of(as_graph(source), None)
 
 
 def tally_degrees(degrees: Ints) -> tuple[Ints, Ints]:
     """Return the degrees that occur, in order, and the number of nodes with each."""
-    if degrees.max(initial=0) > len(degrees):  # No graph has such degrees, but a sequence may.
-        return np.unique(degrees, return_counts=True)
-    counts = np.bincount(degrees)
-    values = np.flatnonzero(counts)
-    return values, counts[values]
+    values, counts = _tally(degrees)
+    return (values, counts) if len(values) else np.unique(degrees, return_counts=True)
 
 
 def mean_by_degree(degrees: Ints, values: Floats, *, lowest: int) -> DegreeCurve:
@@ -113,3 +130,28 @@ def _whole_degrees(values: Ints) -> Ints:
             return values.astype(np.int64, copy=False)
         values = values[~valid]
     raise ValueError(f"degrees must be whole numbers of at least 0, not {values[:1].tolist()[0]!r}")
+
+
+@kernel
+def _count_ends(edges: Edges, counts: Ints) -> None:
+    for edge in range(len(edges)):
+        counts[np.uint64(edges[edge, 0])] += 1
+        counts[np.uint64(edges[edge, 1])] += 1
+
+
+@kernel
+def _tally(degrees: Ints) -> tuple[Ints, Ints]:
+    """Give up, with empty arrays, on degrees that are too large for a graph or for a table."""
+    largest = 0
+    for node in range(len(degrees)):
+        largest = max(largest, degrees[node])
+    table, distinct = np.zeros(largest + 1 if largest <= len(degrees) else 0, np.int64), 0
+    for node in range(len(degrees) if len(table) else 0):
+        distinct += table[np.uint64(degrees[node])] == 0
+        table[np.uint64(degrees[node])] += 1
+    values, counts = np.empty(distinct, np.int64), np.empty(distinct, np.int64)
+    for degree in range(len(table) - 1, -1, -1):
+        if table[degree]:
+            distinct -= 1
+            values[distinct], counts[distinct] = degree, table[degree]
+    return values, counts

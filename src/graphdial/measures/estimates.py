@@ -99,7 +99,7 @@ def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
     graph, degrees, p = sample
     rank, starts, higher = adjacency(graph, threads, both_ways=False)
     worth_at_corner = np.empty(graph.n)
-    worth_at_corner[rank] = closed_share(1, degrees)
+    worth_at_corner[rank] = closed_share(np.ones(graph.n, np.int64), degrees)
     on_edge, squares = np.zeros((graph.m, 2)), np.zeros(2)
     edge_to = np.zeros(graph.n, starts.dtype)
     for nodes in node_ranges(starts):

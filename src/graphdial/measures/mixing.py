@@ -1,16 +1,17 @@
-"""Degree mixing. Every statistic here is read off the joint degree matrix, which takes one pass."""
+"""Degree mixing. Each statistic takes one pass over the edges, once the degrees are known."""
 
 import functools
 import math
 import operator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.degrees import DegreeCurve, tally_degrees
-from graphdial.measures.work import edge_parts, once_per_graph
+from graphdial.measures.degrees import DegreeCurve, degrees_of, tally_degrees
+from graphdial.measures.work import edge_parts, index_type, once_per_graph
 from graphdial.runtime.arrays import Array, Edges, Ints
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
@@ -50,8 +51,15 @@ def assortativity(graph: object, threads: int | None = None) -> float:
     >>> gd.assortativity(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])) == -5 / 7
     True
     """
-    degrees, counts = joint_degrees(graph, threads)
-    return _correlation(counts, degrees)
+    graph = as_graph(graph)
+    degrees = degrees_of(graph, threads)
+    values, nodes = tally_degrees(degrees)
+    # Narrow numbers stay in the cache.
+    multiply = functools.partial(_sum_products, degrees.astype(index_type(graph.n)))
+    halves = in_order(multiply, edge_parts(graph.edges, 0, threads), threads)
+    return _correlation(
+        values, values * nodes, 2 * sum((int(high) << 32) + int(low) for high, low in halves)
+    )
 
 
 def rank_assortativity(graph: object, threads: int | None = None) -> float:
@@ -66,7 +74,9 @@ def rank_assortativity(graph: object, threads: int | None = None) -> float:
     -0.7286
     """
     counts = joint_degrees(graph, threads).counts
-    return _correlation(counts, centred_ranks(counts.sum(axis=1)))
+    ends = counts.sum(axis=1)
+    ranks = centred_ranks(ends)
+    return _correlation(ranks, ends, _dot(ranks.tolist(), (counts @ ranks).tolist()))
 
 
 def kendall_assortativity(graph: object, threads: int | None = None) -> float:
@@ -107,20 +117,24 @@ def centred_ranks(counts: Array) -> Array:
     return ranks
 
 
-def _correlation(counts: Ints, scores: Ints) -> float:
-    """Correlate the scores at an edge's ends. Python's integers make the sums exact."""
-    x, ends, beside = scores.tolist(), counts.sum(axis=1).tolist(), (counts @ scores).tolist()
-    size, total = sum(ends), sum(map(operator.mul, ends, x))
-    covariance: int = size * sum(map(operator.mul, x, beside)) - total**2
-    variance: int = (
-        size * sum(count * score**2 for count, score in zip(ends, x, strict=True)) - total**2
-    )
-    return covariance / variance if variance else math.nan
+def _correlation(scores: Ints, ends: Ints, products: int) -> float:
+    """Correlate the scores at an edge's ends, given their ``products`` summed over both directions.
+
+    Python's integers make the sums exact.
+    """
+    x, counts = scores.tolist(), ends.tolist()
+    size, total = sum(counts), _dot(counts, x)
+    variance: int = size * _dot(counts, map(operator.mul, x, x)) - total**2
+    return float((size * products - total**2) / variance) if variance else math.nan
+
+
+def _dot(first: Iterable[int], second: Iterable[int]) -> int:
+    return sum(map(operator.mul, first, second))
 
 
 @once_per_graph
 def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
-    degrees, _ = tally_degrees(graph.degrees)
+    degrees, _ = tally_degrees(degrees_of(graph, threads))
     degrees = degrees[degrees > 0]
     class_of_degree = np.zeros(degrees.max(initial=0) + 1, np.uint32)
     class_of_degree[degrees] = np.arange(len(degrees))
@@ -142,3 +156,14 @@ def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
 def _count_class_pairs(edges: Edges, classes: Ints, counts: Ints) -> None:
     for edge in range(len(edges)):
         counts[classes[np.uint64(edges[edge, 0])], classes[np.uint64(edges[edge, 1])]] += 1
+
+
+@kernel
+def _sum_products(degrees: Ints, edges: Edges) -> tuple[np.uint64, np.uint64]:
+    """Sum the high and the low halves of each edge's product apart, so that neither overflows."""
+    high = low = np.uint64(0)
+    for edge in range(len(edges)):
+        one, other = degrees[np.uint64(edges[edge, 0])], degrees[np.uint64(edges[edge, 1])]
+        product = np.uint64(one) * np.uint64(other)
+        high, low = high + (product >> np.uint64(32)), low + np.uint64(np.uint32(product))
+    return high, low

@@ -8,6 +8,7 @@ from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.components import components, giant_share
 from graphdial.measures.cores import core_numbers
+from graphdial.measures.degrees import degrees_of
 from graphdial.measures.distances import histogram_mean, surveyed_distances
 from graphdial.measures.mixing import assortativity, kendall_assortativity, rank_assortativity
 from graphdial.measures.spectrum import spectral_radius
@@ -28,7 +29,7 @@ _OF_DEGREES: dict[str, Callable[[Ints], float]] = {
 
 
 def _of_graph(of_degrees: Callable[[Ints], float]) -> Statistic:
-    return lambda graph, _: of_degrees(graph.degrees)
+    return lambda graph, threads: of_degrees(degrees_of(graph, threads))
 
 
 _HEADLINE: dict[str, Statistic] = {

@@ -1,6 +1,8 @@
 """Triangles, and the clustering coefficients built on them."""
 
+import functools
 import math
+import operator
 import threading
 from collections import defaultdict
 
@@ -9,7 +11,7 @@ import numpy as np
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.adjacency import adjacency, prefetch_list
-from graphdial.measures.degrees import DegreeCurve, mean_by_degree, tally_degrees
+from graphdial.measures.degrees import DegreeCurve, degrees_of, mean_by_degree, tally_degrees
 from graphdial.measures.work import node_ranges, once_per_graph
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import kernel
@@ -54,7 +56,7 @@ def transitivity(graph: object, threads: int | None = None) -> float:
     0.6
     """
     graph = as_graph(graph)
-    wedges = count_wedges(*tally_degrees(graph.degrees))
+    wedges = count_wedges(*tally_degrees(degrees_of(graph, threads)))
     return 3 * triangles(graph, threads) / wedges if wedges else math.nan
 
 
@@ -95,7 +97,7 @@ def clustering_by_degree(graph: object, threads: int | None = None) -> DegreeCur
     (array([2, 3]), array([1.  , 0.33]))
     """
     graph = as_graph(graph)
-    return mean_by_degree(graph.degrees, local_clustering(graph, threads), lowest=2)
+    return mean_by_degree(degrees_of(graph, threads), local_clustering(graph, threads), lowest=2)
 
 
 def count_wedges(degrees: Ints, nodes: Ints) -> int:
@@ -103,10 +105,13 @@ def count_wedges(degrees: Ints, nodes: Ints) -> int:
     return sum(c * math.comb(k, 2) for k, c in zip(degrees.tolist(), nodes.tolist(), strict=True))
 
 
-def closed_share(triangles_at: Ints | int, degrees: Ints) -> Floats:
+@kernel
+def closed_share(triangles_at: Ints, degrees: Ints) -> Floats:
     """Divide each node's triangles by its pairs of neighbours."""
-    share: Floats = triangles_at / np.maximum(degrees * (degrees - 1.0) / 2, 1)
-    return share
+    shares = np.empty(len(degrees))
+    for node in range(len(degrees)):
+        shares[node] = triangles_at[node] / max(degrees[node] * (degrees[node] - 1.0) / 2, 1.0)
+    return shares
 
 
 @once_per_graph
@@ -122,8 +127,7 @@ def _node_triangles(graph: Graph, threads: int | None) -> Ints:
 
     jobs = node_ranges(starts)
     list(tracked("Counting triangles", in_order(count, jobs, threads), len(jobs)))
-    by_rank = sum((found for _, found in tables.values()), np.zeros(graph.n, np.int64))
-    by_node = by_rank.take(rank)
+    by_node: Ints = functools.reduce(operator.iadd, (found for _, found in tables.values()))[rank]
     by_node.flags.writeable = False
     return by_node
 
@@ -134,6 +138,8 @@ def _count_from_lowest_corner(
 ) -> None:
     """At u, ``tally[v]`` is 1 plus the triangles found on the edge u-v, or 0 for no edge."""
     for u in range(first, last):
+        if starts[u + 1] - starts[u] < 2:
+            continue
         for edge in range(starts[u], starts[u + 1]):
             tally[higher[edge]] = 1
 

@@ -14,7 +14,7 @@ from graphdial.runtime.threads import thread_count
 
 Result = TypeVar("Result")
 
-_EDGES_WORTH_A_THREAD = 2**17
+_EDGES_WORTH_A_THREAD = 2**18
 _EDGES_IN_A_JOB = 2**17
 
 
@@ -42,10 +42,13 @@ def index_type(count: int) -> type[np.unsignedinteger[Any]]:
 def edge_parts(edges: Edges, table_size: int, threads: int | None) -> list[Edges]:
     """Split edges between threads that each fill a table, so that no table outweighs its part."""
     worthwhile = len(edges) // max(table_size, _EDGES_WORTH_A_THREAD)
-    return np.array_split(edges, max(1, min(thread_count(threads), worthwhile)))
+    parts = min(thread_count(threads), worthwhile)
+    return np.array_split(edges, parts) if parts > 1 else [edges]
 
 
-def node_ranges(starts: Ints) -> list[tuple[int, int]]:
-    """Cut adjacency lists into short jobs of about the same number of edges."""
-    cuts = np.searchsorted(starts, np.arange(0, starts[-1], _EDGES_IN_A_JOB, dtype=starts.dtype))
+def node_ranges(starts: Ints, edges: int = _EDGES_IN_A_JOB) -> list[tuple[int, int]]:
+    """Cut adjacency lists into short jobs of about this many edges."""
+    if starts[-1] <= edges:
+        return [(0, len(starts) - 1)]
+    cuts = np.searchsorted(starts, np.arange(0, starts[-1], edges, dtype=starts.dtype))
     return list(itertools.pairwise([*cuts.tolist(), len(starts) - 1]))

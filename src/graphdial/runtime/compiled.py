@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -43,7 +44,11 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         self._cache_file._source_stamp = _digest_of_sources()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        found = super().load_overload(signature, context)
+        # Numba would first import its whole compiler, which takes longer than a small command.
+        rtsys.initialize(context)
+        found = None
+        with self._guard_against_spurious_io_errors():
+            found = self._load_overload(signature, context)
         if found is None:
             logging.getLogger(__name__).info("Compiling %s", self._name)
         return found

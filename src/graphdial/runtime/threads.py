@@ -3,6 +3,7 @@
 A pool lives for one call, so nothing is shared between callers or inherited by a forked child.
 """
 
+import itertools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -28,8 +29,12 @@ def in_order(
     work: Callable[[Job], Result], jobs: Iterable[Job], threads: int | None
 ) -> Iterator[Result]:
     """Yield ``work(job)`` for each job in turn, computing only a few results ahead."""
-    threads = thread_count(threads)
-    if threads == 1 or (isinstance(jobs, list | range) and len(jobs) <= 1):
+    threads, jobs = thread_count(threads), iter(jobs)
+    # Starting a pool takes longer than a small job.
+    first = list(itertools.islice(jobs, 2 if threads > 1 else 0))
+    jobs, is_serial = itertools.chain(iter(first), jobs), len(first) < 2
+    del first
+    if is_serial:
         yield from map(work, jobs)
         return
     pool = ThreadPoolExecutor(threads)

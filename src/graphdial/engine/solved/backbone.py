@@ -6,7 +6,8 @@ import numpy as np
 
 from graphdial.engine.solved.ring import Members
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
-from graphdial.runtime.compiled import formula, kernel
+from graphdial.runtime.compiled import kernel
+from graphdial.runtime.forest import root_of
 
 
 class Forest(NamedTuple):
@@ -67,7 +68,7 @@ def _join(forest: Forest, pairs: Edges, order: Ints, ends_with_room: int, scores
     waiting = 0
     for pair in order:
         one, other = pairs[pair, 0], pairs[pair, 1]
-        root, other_root = _root(parents, one), _root(parents, other)
+        root, other_root = root_of(parents, one), root_of(parents, other)
         if root == other_root:
             continue
         left = spare_in_set[root] + spare_in_set[other_root] - 2
@@ -87,13 +88,4 @@ def _join(forest: Forest, pairs: Edges, order: Ints, ends_with_room: int, scores
 @kernel
 def _total_by_set(forest: Forest) -> None:
     for node in range(len(forest.parents)):
-        forest.spare_in_set[_root(forest.parents, node)] += max(forest.spare[node], 0)
-
-
-@formula
-def _root(parents: Ints, start: int) -> int:
-    node = np.uint64(start)
-    while np.uint64(parents[node]) != node:
-        parents[node] = parents[np.uint64(parents[node])]
-        node = np.uint64(parents[node])
-    return int(np.int64(node))
+        forest.spare_in_set[root_of(forest.parents, node)] += max(forest.spare[node], 0)

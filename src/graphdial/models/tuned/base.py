@@ -10,7 +10,7 @@ from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.graph import Graph
 from graphdial.measures import mixing, triangles
-from graphdial.measures.degrees import degree_ks
+from graphdial.measures.degrees import degree_ks, degrees_of
 from graphdial.measures.distances import mean_distance
 from graphdial.measures.streamed import StreamSummary
 from graphdial.models.base import MOST_EDGES_HELD, Model, require_room
@@ -126,7 +126,7 @@ class Tuned(Model):
             is_streamed = edges > MOST_EDGES_MEASURED and device == "cpu"
             graph = None if is_streamed else self._graph(draw, seed, threads, device)
             if graph is not None and edges <= MOST_EDGES_MEASURED:
-                degrees = graph.degrees
+                degrees = degrees_of(graph, threads)
                 found = {name: _STATISTICS[name](graph, threads=threads) for name in targets}
             else:
                 summary = StreamSummary(n, edges, seed)
