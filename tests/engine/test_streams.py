@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from graphdial.engine.streams import shuffled, shuffled_ids, stream_key, uniforms
+from graphdial.engine.ids import shuffled, shuffled_ids
+from graphdial.engine.streams import stream_key, uniforms
 
 KEY = stream_key(1, "tests")
 

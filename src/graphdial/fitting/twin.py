@@ -11,14 +11,16 @@ from graphdial.fitting.clumps import find_clumps
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.components import components
+from graphdial.measures.degrees import degrees_of
 from graphdial.measures.distances import mean_distance
+from graphdial.measures.mixing import class_pairs
 from graphdial.measures.summary import measure
 from graphdial.measures.triangles import local_clustering
 from graphdial.models.tuned.calibration import Knobs, gaps
 from graphdial.models.tuned.classes import degree_bins
 from graphdial.models.tuned.shaping import LOWEST_LEVEL
 from graphdial.models.tuned.twin import OBSERVED, TARGETS, Twin
-from graphdial.runtime.arrays import Edges, Ints
+from graphdial.runtime.arrays import Ints
 from graphdial.runtime.progress import tracked
 from graphdial.runtime.seeds import Rng, seed_from
 
@@ -71,7 +73,7 @@ def fit(
 
     sizes = np.bincount(classes)
     clustering = np.bincount(classes, local_clustering(real, threads)) / sizes
-    mixing = _class_pairs(real.edges, classes)
+    mixing = class_pairs(real.edges, classes, len(sizes), threads)
     for _ in tracked("Fitting", range(_ROUNDS), _ROUNDS):
         knobs = Knobs(*model.knobs)
         draw = SolvedDraw(model.recipe(real.n, knobs), seed)
@@ -82,11 +84,11 @@ def fit(
         knobs = knobs._replace(
             locality=knobs.locality - float(np.clip(5 * too_long, -1.5, 1.5)),
         )
+        drawn_mixing = class_pairs(trial.edges, drawn, len(sizes), threads)
         model = replace(
             model,
             levels=np.clip(model.levels + step, LOWEST_LEVEL, 1),
-            affinities=model.affinities
-            * ((mixing + 5) / (_class_pairs(trial.edges, drawn) + 5)) ** 0.4,
+            affinities=model.affinities * ((mixing + 5) / (drawn_mixing + 5)) ** 0.4,
             knobs=tuple(np.clip(knobs, *model.knob_bounds)),
         )
     return _with_knobs_set(model, seed, threads)
@@ -103,7 +105,7 @@ def _with_knobs_set(model: Twin, seed: int, threads: int | None) -> Twin:
 
 def _describe(real: Graph, threads: int | None) -> tuple[Twin, Ints]:
     """Return a first model from the network's aggregates, and each node's class."""
-    degrees = real.degrees.astype(np.int64)
+    degrees = degrees_of(real, threads)
     clumps = find_clumps(real, threads) if real.m else np.arange(real.n)
     sizes = np.bincount(clumps)[clumps]
     in_clump = clumps[real.edges[:, 0]] == clumps[real.edges[:, 1]]
@@ -118,7 +120,7 @@ def _describe(real: Graph, threads: int | None) -> tuple[Twin, Ints]:
     joined, possible = np.bincount(sizes, degrees - free), np.bincount(sizes, sizes - 1)
 
     ends = np.bincount(classes, free)
-    pairs = _class_pairs(real.edges[~in_clump], classes)
+    pairs = class_pairs(real.edges.compress(~in_clump, axis=0), classes, len(ends), threads)
     observed: dict[str, Any] = dict(
         measure(real, threads), mean_distance=mean_distance(real, threads=threads)
     )
@@ -137,14 +139,6 @@ def _describe(real: Graph, threads: int | None) -> tuple[Twin, Ints]:
         **{name: observed[name] for name in OBSERVED if not math.isnan(observed[name])},
     )
     return model, classes
-
-
-def _class_pairs(edges: Edges, classes: Ints) -> Ints:
-    """Count the edges from each class to each, in both directions."""
-    count = int(classes.max(initial=-1)) + 1
-    one_way = np.bincount(classes[edges[:, 0]] * count + classes[edges[:, 1]], minlength=count**2)
-    one_way = one_way.reshape(count, count)
-    return one_way + one_way.T
 
 
 def _tail_index(real: Graph) -> float | None:

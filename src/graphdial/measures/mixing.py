@@ -111,6 +111,20 @@ def neighbour_degree_by_degree(graph: object, threads: int | None = None) -> Deg
     return DegreeCurve(degrees, counts @ degrees / ends, ends // degrees)
 
 
+def class_pairs(edges: Edges, classes: Ints, count: int, threads: int | None) -> Ints:
+    """Count the edges from each of ``count`` classes to each, in both directions."""
+    narrow = classes.astype(np.uint32, copy=False)
+
+    def tabulate(part: Edges) -> Ints:
+        counts = np.zeros((count, count), np.int64)
+        _count_class_pairs(part, narrow, counts)
+        return counts
+
+    tables = in_order(tabulate, edge_parts(edges, count**2, threads), threads)
+    one_way: Ints = functools.reduce(operator.iadd, tables)
+    return one_way + one_way.T
+
+
 def centred_ranks(counts: Array) -> Array:
     """Return the count below each class less the count above it: twice its centred mean rank."""
     ranks: Array = 2 * counts.cumsum(axis=-1) - counts - counts.sum(axis=-1, keepdims=True)
@@ -139,15 +153,7 @@ def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
     class_of_degree = np.zeros(degrees.max(initial=0) + 1, np.uint32)
     class_of_degree[degrees] = np.arange(len(degrees))
     classes = class_of_degree.take(graph.degrees)
-
-    def count(edges: Edges) -> Ints:
-        counts = np.zeros((len(degrees), len(degrees)), np.int64)
-        _count_class_pairs(edges, classes, counts)
-        return counts
-
-    parts = edge_parts(graph.edges, len(degrees) ** 2, threads)
-    one_way = functools.reduce(np.add, in_order(count, parts, threads))
-    counts = one_way + one_way.T
+    counts = class_pairs(graph.edges, classes, len(degrees), threads)
     degrees.flags.writeable = counts.flags.writeable = False
     return JointDegrees(degrees, counts)
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from graphdial.engine.blocks.nodes import Nodes
 from graphdial.engine.blocks.plan import Plan, Rule
-from graphdial.engine.blocks.sift import look_up, sift
+from graphdial.engine.blocks.sift import sift
 from graphdial.engine.draw import Draw, even_share, region_count
+from graphdial.engine.ids import look_up
 from graphdial.engine.streams import stream_key
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints, id_type
 from graphdial.runtime.progress import tracked

@@ -12,7 +12,8 @@ from typing import Self, cast
 
 import numpy as np
 
-from graphdial.engine.streams import Key, shuffled, stream_key, uniform
+from graphdial.engine.ids import shuffle, shuffled_ids
+from graphdial.engine.streams import Key, stream_key, uniform
 from graphdial.runtime.arrays import Floats, Ints, id_type
 from graphdial.runtime.compiled import formula, kernel
 from graphdial.runtime.threads import in_order
@@ -125,14 +126,16 @@ class RandomNodes(Nodes):
 
     def ids(self, ranks: Ints) -> Ints:
         ids = ranks.copy()
-        _shuffle(ids.reshape(-1), self.id_key, self.n)
+        shuffle(ids.reshape(-1), self.id_key, self.n)
         return ids
 
     def all_ids(self, threads: int | None) -> Ints:
         n = self.n
+        if n <= _IDS_A_JOB:
+            return shuffled_ids(self.id_key, n, 0, n)
         ids = _all_ranks(n)
         pieces = [ids[first : first + _IDS_A_JOB] for first in range(0, n, _IDS_A_JOB)]
-        list(in_order(lambda piece: _shuffle(piece, self.id_key, n), pieces, threads))
+        list(in_order(lambda piece: shuffle(piece, self.id_key, n), pieces, threads))
         return ids
 
 
@@ -198,9 +201,3 @@ def _deal(marks: Floats, classes: Ints, next_ranks: Ints, ranked_marks: Floats, 
         rank = np.uint64(next_ranks[np.uint64(classes[node])])
         ranked_marks[rank], ids[rank] = marks[node], node
         next_ranks[np.uint64(classes[node])] += 1
-
-
-@kernel
-def _shuffle(ranks: Ints, key: Key, n: int) -> None:
-    for index in range(len(ranks)):
-        ranks[index] = shuffled(key, n, int(ranks[index]))

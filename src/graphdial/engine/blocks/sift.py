@@ -84,13 +84,6 @@ def sift(
     return sure_count, doubtful_count
 
 
-@kernel
-def look_up(ranks: Ints, ids: Ints) -> None:
-    """Replace each rank by its id."""
-    for index in range(len(ranks)):
-        ranks[index] = ids[np.uint64(ranks[index])]
-
-
 @formula
 def _tile_span(tile: int, pairs: int, probability: float) -> tuple[int, int]:
     # The length ignores the block's size, so adding rows to a block leaves its old pairs alone.

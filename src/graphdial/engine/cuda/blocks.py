@@ -13,8 +13,9 @@ from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import GivenNodes, Nodes, RandomNodes, share_of
 from graphdial.engine.blocks.sift import Tile, tile_of
 from graphdial.engine.cuda.device import Device, DeviceArray
+from graphdial.engine.ids import shuffled
 from graphdial.engine.skips import gap_scale, next_chosen, pair_at
-from graphdial.engine.streams import Key, shuffled, uniform
+from graphdial.engine.streams import Key, uniform
 from graphdial.runtime.arrays import Edges, Floats, Ints, id_type
 from graphdial.runtime.compiled import formula, kernel
 

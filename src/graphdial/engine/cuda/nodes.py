@@ -3,10 +3,11 @@
 import numpy as np
 
 from graphdial.engine.cuda.device import Device
+from graphdial.engine.ids import shuffled
 from graphdial.engine.spatial.layers import layer_of
 from graphdial.engine.spatial.nodes import Nodes, Population
 from graphdial.engine.spatial.populations import DrawnPopulation, coordinate_of
-from graphdial.engine.streams import Key, shuffled, stream_key, uniform
+from graphdial.engine.streams import Key, stream_key, uniform
 from graphdial.runtime.arrays import Floats, Ints, id_type
 from graphdial.runtime.compiled import formula
 from graphdial.runtime.threads import in_order

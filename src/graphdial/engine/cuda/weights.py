@@ -11,19 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.engine.cuda.device import Device, DeviceArray
+from graphdial.engine.lanes import WIDTH
+from graphdial.engine.solved.lists import Lists, entries_of, find_edge, joined
 from graphdial.engine.solved.sampler import SolvedDraw
-from graphdial.engine.solved.weights import (
-    MOST_STEPS,
-    Lists,
-    Solver,
-    Sweep,
-    degree_of,
-    entries_of,
-    find_edge,
-    joined,
-    may_move,
-    next_weight,
-)
+from graphdial.engine.solved.weights import Solver, Sweep, may_move, next_weight
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import formula
 
@@ -37,11 +28,11 @@ def solved_edges(draw: SolvedDraw, device: Device, threads: int | None) -> Devic
 
 
 class Moves(NamedTuple):
-    """The weights before and after one sweep, and scratch space for each node."""
+    """The weights before and after one sweep, and room for each entry's partner's weight."""
 
     before: Floats
     after: Floats
-    nearest: Floats
+    others: Floats
 
 
 class DeviceSolver(Solver):
@@ -70,12 +61,11 @@ class DeviceSolver(Solver):
 
     def _list_by_node(self, pairs: Edges, scores: Floats) -> Lists:
         xp, (one, other) = self.xp, self.xp.asarray(pairs).astype(np.int64).T
-        # A last key beyond all the lists keeps the arrays from being empty.
-        beyond = xp.full(1, self.nodes << 32, np.int64)
+        beyond = xp.full(WIDTH, self.nodes << 32, np.int64)
         keys = xp.concatenate([one << 32 | other, other << 32 | one, beyond])
         order = xp.argsort(keys)
         keys, both_ways = xp.take(keys, order), xp.asarray(scores)
-        both_ways = xp.concatenate([both_ways, both_ways, xp.zeros(1, np.float32)])
+        both_ways = xp.concatenate([both_ways, both_ways, xp.zeros(WIDTH, np.float32)])
         starts = xp.searchsorted(keys, xp.arange(self.nodes + 1, dtype=np.int64) << 32)
         lists = Lists(starts, xp.copy(starts), keys.astype(np.int32), xp.take(both_ways, order))
         self.device.launch(_merge_repeats, self.nodes, lists)
@@ -89,9 +79,9 @@ class DeviceSolver(Solver):
     def _repeat(self, times: int, sweep: Sweep) -> None:
         xp, nodes = self.xp, self.nodes
         wanted, weights = xp.asarray(self.wanted), xp.asarray(self.weights)
-        nearest = xp.empty((nodes, MOST_STEPS + 1))
+        others = xp.empty(len(self.lists.scores), np.float32)
         for _ in range(times):
-            moves, due = Moves(weights, xp.copy(weights), nearest), xp.ones(nodes, bool)
+            moves, due = Moves(weights, xp.copy(weights), others), xp.ones(nodes, bool)
             while xp.any(due):
                 now, due = due, xp.zeros(nodes, bool)
                 self.device.launch(_move, nodes, self.lists, wanted, sweep, moves, now, due)
@@ -107,10 +97,15 @@ def _move(
     """A weight that is read as it changes does no harm, since its reader is then due again."""
     if not now[node]:
         return
-    before, after, nearest = moves
-    weight, surplus = before[node], degree_of(lists, node, before, after) - wanted[node]
+    (before, after, others), start, stop = moves, lists.starts[node], lists.stops[node]
+    weight, surplus = before[node], -wanted[node]
+    for entry in entries_of(lists, node):
+        other = lists.partners[entry]
+        others[entry] = after[other] if other < node else before[other]
+        surplus += joined(lists.scores[entry], weight, others[entry])
     if may_move(sweep, wanted[node], surplus):
-        weight = next_weight(lists, node, wanted[node], surplus, before, nearest[node], after)
+        scores = lists.scores[start:stop]
+        weight = next_weight(weight, wanted[node], surplus, scores, others[start:stop])
     if weight != after[node]:
         after[node] = weight
         for entry in entries_of(lists, node):
@@ -133,7 +128,10 @@ def _merge_repeats(node: int, lists: Lists) -> None:
 
 @formula
 def _count_degree(node: int, lists: Lists, weights: Floats, degrees: Ints) -> None:
-    degrees[node] = degree_of(lists, node, weights)
+    degree = 0
+    for entry in entries_of(lists, node):
+        degree += joined(lists.scores[entry], weights[node], weights[lists.partners[entry]])
+    degrees[node] = degree
 
 
 @formula

@@ -12,7 +12,7 @@ from graphdial.engine.solved.shortcuts import shortcuts
 from graphdial.engine.spatial.regions import lightest_hub
 from graphdial.engine.spatial.sampler import Job, Sorted, SpatialDraw
 from graphdial.engine.spatial.tile import tile_gap
-from graphdial.engine.streams import Key, stream_key, uniform, uniforms, word
+from graphdial.engine.streams import Key, stream_key, uniform, word
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import kernel
 
@@ -57,9 +57,12 @@ class Proposer:
             _score_by_distance(pairs[-1], classes, members.positions, band.reach, scores[-1])
         chances = np.minimum(recipe.shortcuts * recipe.census.slack, 1)
         pairs.append(_numbered_from(members.first, self._shortcuts(chances, number, number)))
-        highest = (chances / np.maximum(recipe.shortcuts, 1e-300))[tuple(classes[pairs[-1].T])]
-        draws = uniforms(stream_key(self.seed, f"scores {number}"), 0, len(highest))
-        scores.append((draws * highest).astype(np.float32))
+        scores.append(np.empty(len(pairs[-1]), np.float32))
+        key, highest = (
+            stream_key(self.seed, f"scores {number}"),
+            chances / recipe.shortcuts.clip(1e-300),
+        )
+        _score_by_chance(key, pairs[-1], classes, highest, scores[-1])
         all_pairs, all_scores = np.concatenate(pairs), np.concatenate(scores)
         if not self.has_sides:
             return all_pairs, all_scores
@@ -127,6 +130,13 @@ def _score_by_distance(
         apart = abs(positions[one] - positions[other])
         a, b = np.uint32(classes[one]), np.uint32(classes[other])
         scores[pair] = min(apart, 1 - apart) / reach[a, b]
+
+
+@kernel
+def _score_by_chance(key: Key, pairs: Ints, classes: Ints, highest: Floats, scores: Floats) -> None:
+    for pair in range(len(pairs)):
+        a, b = classes[np.uint32(pairs[pair, 0])], classes[np.uint32(pairs[pair, 1])]
+        scores[pair] = uniform(key, pair) * highest[np.uint32(a), np.uint32(b)]
 
 
 @kernel

@@ -45,9 +45,8 @@ class Census:
     @cached_property
     def cohorts(self) -> Ints:
         """[kind]: a number shared by the kinds that make clumps together."""
-        return np.unique(2 * self.clump_sizes + self.connected[self.classes], return_inverse=True)[
-            1
-        ]
+        keys = 2 * self.clump_sizes + self.connected[self.classes]
+        return np.unique(keys, return_inverse=True)[1]
 
     @cached_property
     def free_degrees(self) -> Floats:

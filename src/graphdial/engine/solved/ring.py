@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from graphdial.engine.ids import shuffle
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.spatial.nodes import (
     Layers,
@@ -12,7 +13,7 @@ from graphdial.engine.spatial.nodes import (
     coordinates_of,
     needs_precision,
 )
-from graphdial.engine.streams import Key, shuffled, stream_key, uniform, uniforms
+from graphdial.engine.streams import Key, stream_key, uniform, uniforms
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints, id_type
 from graphdial.runtime.compiled import kernel
 
@@ -51,12 +52,8 @@ class Ring(Population):
 
     def __init__(self, recipe: Recipe, tiles: int, seed: int) -> None:
         self.census = census = recipe.census
-        self.communities, self.pull, self.tiles, self.seed = (
-            recipe.communities,
-            recipe.pull,
-            tiles,
-            seed,
-        )
+        self.communities, self.pull = recipe.communities, recipe.pull
+        self.tiles, self.seed = tiles, seed
         self.n, self.dimension = int(census.counts.sum()), 1
         self.precise = needs_precision(self.n, 1)
         means = np.maximum(census.mean_free_degrees, _LIGHTEST)
@@ -86,9 +83,8 @@ class Ring(Population):
         count = _gather(key, clumped, *cohorts, places, clumps, edges)
         if self.pull.any():
             hosts = np.sort(places[clumped[census.free_degrees[kind] > 0]])
-            _pull_towards(
-                hosts, self.pull[census.classes[kinds]] * (census.clump_sizes[kinds] == 1), places
-            )
+            pull = self.pull[census.classes] * (census.clump_sizes == 1)
+            _pull_towards(hosts, pull[kinds], places)
 
         positions = self._leave_gaps(self.borders[tile] + np.diff(self.borders)[tile] * places)
         first = int(self.firsts[tile * len(census.sizes)])
@@ -115,7 +111,7 @@ class Ring(Population):
     def ids_of(self, numbers: Ints) -> Ints:
         """Return the ids of the nodes with these numbers: a random permutation."""
         ids: Array = numbers.astype(id_type(self.n))
-        _shuffle(stream_key(self.seed, "ids"), self.n, ids)
+        shuffle(ids, stream_key(self.seed, "ids"), self.n)
         return ids
 
     def community_at(self, positions: Floats) -> Array:
@@ -147,12 +143,6 @@ def _pull_towards(hosts: Floats, pull: Floats, places: Floats) -> None:
     if len(hosts):
         nearest = hosts[((hosts[1:] + hosts[:-1]) / 2).searchsorted(places)]
         places += pull * (nearest - places)
-
-
-@kernel
-def _shuffle(key: Key, n: int, numbers: Ints) -> None:
-    for index in range(len(numbers)):
-        numbers[index] = shuffled(key, n, int(np.int64(numbers[index])))
 
 
 @kernel

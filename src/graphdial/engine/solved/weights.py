@@ -8,10 +8,33 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from graphdial.engine.ids import look_up
+from graphdial.engine.lane_math import minimum
+from graphdial.engine.lanes import (
+    WIDTH,
+    bits,
+    count_bits,
+    gather,
+    lane_count,
+    least,
+    load,
+    repeat,
+    store,
+    where,
+)
+from graphdial.engine.solved.lists import (
+    Lists,
+    before,
+    count_degrees,
+    find_edges,
+    joined,
+    list_by_node,
+    list_edges,
+)
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 
-MOST_STEPS = 8
+_MOST_STEPS = 8
 """A node further than this from its degree rescales its weight instead of counting steps."""
 _LIGHTEST, _HEAVIEST = 1e-6, 1e6
 _OVERSHOOT = 0.9
@@ -19,15 +42,6 @@ _OVERSHOOT = 0.9
 _SWEEPS = 6
 _SWEEPS_WITHOUT_HUBS = 10
 _HUB_SHARE = 0.03
-
-
-class Lists(NamedTuple):
-    """Each node's proposed partners, and the scores of those pairs."""
-
-    starts: Ints
-    stops: Ints
-    partners: Ints
-    scores: Floats
 
 
 class Sweep(NamedTuple):
@@ -64,56 +78,31 @@ class Solver:
 
     def edges(self, ids: Ints) -> Edges:
         """Return the ids of the joined pairs."""
-        edges = np.empty((int((self.wanted + self.surplus).sum()) // 2 + 1, 2), ids.dtype)
-        _list_edges(self.lists, self.weights, ids, edges)
-        return edges[:-1]
+        edges = np.empty((int((self.wanted + self.surplus).sum()) // 2 + WIDTH, 2), np.int32)
+        list_edges(self.lists, self.weights, edges)
+        named = edges[:-WIDTH].astype(ids.dtype, copy=False)
+        look_up(named.reshape(-1), ids)
+        return named
 
     def joins(self, pairs: Edges) -> Array:
         """Tell which of these pairs are edges."""
         found = np.zeros(len(pairs), bool)
-        _find_edges(self.lists, self.weights, pairs, found)
+        find_edges(self.lists, self.weights, pairs, found)
         return found
 
     def _list_by_node(self, pairs: Edges, scores: Floats) -> Lists:
-        nodes, entries = len(self.wanted), 2 * len(scores)
-        starts, stops = np.zeros((2, nodes + 1), np.int64)
-        lists = Lists(starts, stops, np.empty(entries, np.int32), np.empty(entries, np.float32))
-        _list_by_node(pairs, scores, lists)
-        _merge_repeats(lists, np.full(nodes, -1, np.int64))
-        return lists
+        return list_by_node(len(self.wanted), pairs, scores)
 
     def _degrees(self) -> Ints:
         degrees = np.empty(len(self.wanted), np.int64)
-        _count_degrees(self.lists, self.weights, degrees)
+        count_degrees(self.lists, self.weights, degrees)
         return degrees
 
     def _repeat(self, times: int, sweep: Sweep) -> None:
-        nearest = np.empty(MOST_STEPS + 1)
+        others = np.empty(len(self.wanted) + WIDTH, np.float32)
         for _ in range(times):
-            if not _sweep(self.lists, self.wanted, sweep, self.weights, self.surplus, nearest):
+            if not _sweep(self.lists, self.wanted, sweep, self.weights, self.surplus, others):
                 break
-
-
-@formula
-def joined(score: float, weight: float, other: float) -> bool:
-    """Tell whether a pair is an edge."""
-    return score <= weight * other
-
-
-@formula
-def entries_of(lists: Lists, node: int) -> range:
-    """Return where a node's list lies."""
-    return range(np.uint64(lists.starts[node]), np.uint64(lists.stops[node]))
-
-
-@formula
-def degree_of(lists: Lists, node: int, weights: Floats, moved: Floats | None = None) -> int:
-    """Count a node's edges. ``moved``, if given, has the weights of the nodes before it."""
-    degree = 0
-    for entry in entries_of(lists, node):
-        other = _partner_weight(lists, node, entry, weights, moved)
-        degree += joined(lists.scores[entry], weights[node], other)
-    return degree
 
 
 @formula
@@ -124,143 +113,64 @@ def may_move(sweep: Sweep, wanted: int, surplus: int) -> bool:
 
 @formula
 def next_weight(
-    lists: Lists,
-    node: int,
-    wanted: int,
-    surplus: int,
-    weights: Floats,
-    nearest: Floats,
-    moved: Floats | None = None,
+    weight: float, wanted: int, surplus: int, scores: Floats, others: Floats
 ) -> np.float32:
-    """Return the weight that rids a node of its surplus. ``nearest`` is scratch space."""
-    if abs(surplus) > MOST_STEPS:
+    """Return the weight that rids a node of its surplus, given its scores and partners' weights."""
+    if abs(surplus) > _MOST_STEPS:
         factor = (wanted + 0.5) / (wanted + surplus + 0.5)
     else:
-        factor = _factor_for_steps(lists, node, -surplus, weights, nearest, moved)
-    return np.float32(min(max(weights[node] * factor, _LIGHTEST), _HEAVIEST))
+        factor = _factor_for_steps(weight, -surplus, scores, others)
+    return np.float32(min(max(weight * factor, _LIGHTEST), _HEAVIEST))
 
 
 @formula
-def find_edge(pair: int, lists: Lists, weights: Floats, pairs: Edges, found: Array) -> None:
-    """Record whether one of some pairs is an edge."""
-    node, other = pairs[pair, 0], pairs[pair, 1]
-    for entry in entries_of(lists, node):
-        if lists.partners[entry] == other:
-            found[pair] = joined(lists.scores[entry], weights[node], weights[other])
-
-
-@formula
-def _partner_weight(
-    lists: Lists, node: int, entry: int, weights: Floats, moved: Floats | None
-) -> float:
-    other = np.uint32(lists.partners[entry])
-    weight: float = weights[other]
-    if moved is not None:
-        weight = moved[other] if other < node else weight
-    return weight
-
-
-@formula
-def _factor_for_steps(
-    lists: Lists, node: int, steps: int, weights: Floats, nearest: Floats, moved: Floats | None
-) -> float:
+def _factor_for_steps(weight: float, steps: int, scores: Floats, others: Floats) -> float:
     """Return the factor on a node's weight that gains it ``steps`` edges, or loses them."""
-    gaining, count = steps > 0, abs(steps)
-    for place in range(count + 1):
-        nearest[place] = np.inf
-    for entry in entries_of(lists, node):
-        score = lists.scores[entry]
-        product = weights[node] * _partner_weight(lists, node, entry, weights, moved)
-        factor = score / product if gaining else product / score
-        if ((score > product) == gaining) & (factor < nearest[count]):
-            place = count
-            while place and nearest[place - 1] > factor:
-                nearest[place] = nearest[place - 1]
-                place -= 1
-            nearest[place] = factor
-    while count and nearest[count - 1] == np.inf:
-        count -= 1
-    if not count:
+    gaining, last = steps > 0, 0.0
+    beyond = _next_step(weight, gaining, last, scores, others)
+    for _ in range(abs(steps)):
+        if beyond < np.inf:
+            last, beyond = beyond, _next_step(weight, gaining, beyond, scores, others)
+    if not last:
         return 1.0
-    last, beyond = nearest[count - 1], min(nearest[count], 2 * nearest[count - 1])
-    factor = last + _OVERSHOOT * (beyond - last)
-    return float(factor if gaining else 1 / factor)
+    factor = last + _OVERSHOOT * (min(beyond, 2 * last) - last)
+    return factor if gaining else 1 / factor
+
+
+@formula
+def _next_step(weight: float, gaining: bool, last: float, scores: Floats, others: Floats) -> float:
+    """Return the least factor above ``last`` at which a pair is gained, or lost."""
+    nearest = repeat(np.float32(np.inf))
+    for entry in range(0, len(scores), lane_count()):
+        score, product = load(scores, entry), weight * load(others, entry)
+        factor = score / product if gaining else product / score
+        is_step = (score > product if gaining else score <= product) & (factor > last)
+        nearest = minimum(nearest, where(is_step & before(len(scores), entry), factor, np.inf))
+    return float(np.float64(least(nearest)))
 
 
 @kernel
 def _sweep(
-    lists: Lists, wanted: Ints, sweep: Sweep, weights: Floats, surplus: Ints, nearest: Floats
+    lists: Lists, wanted: Ints, sweep: Sweep, weights: Floats, surplus: Ints, others: Floats
 ) -> bool:
     """Move each node that misses its degree, in turn, and tell whether any weight changed."""
     changed = False
     for node in range(len(weights)):
         if not may_move(sweep, wanted[node], surplus[node]):
             continue
-        old = weights[node]
-        weights[node] = next_weight(lists, node, wanted[node], surplus[node], weights, nearest)
-        new = weights[node]
-        changed |= new != old
-        for entry in entries_of(lists, node):
-            other, score = np.uint32(lists.partners[entry]), lists.scores[entry]
-            is_edge = joined(score, new, weights[other])
-            if is_edge != joined(score, old, weights[other]):
-                surplus[other] += 2 * is_edge - 1
-                surplus[node] += 2 * is_edge - 1
+        start, stop, old = lists.starts[node], lists.stops[node], weights[node]
+        for entry in range(start, stop, WIDTH):
+            store(others, entry - start, gather(weights, load(lists.partners, entry)))
+        new = next_weight(old, wanted[node], surplus[node], lists.scores[start:stop], others)
+        weights[node], change, changed = new, 1 if new > old else -1, changed or new != old
+        for entry in range(start, stop, WIDTH):
+            scores, other = load(lists.scores, entry), load(others, entry - start)
+            flipped = bits(
+                (joined(scores, new, other) ^ joined(scores, old, other)) & before(stop, entry)
+            )
+            surplus[node] += change * count_bits(flipped)
+            while flipped:
+                lane = count_bits(~flipped & (flipped - 1))
+                surplus[np.uint32(lists.partners[np.uint64(entry + lane)])] += change
+                flipped &= flipped - 1
     return changed
-
-
-@kernel
-def _count_degrees(lists: Lists, weights: Floats, degrees: Ints) -> None:
-    for node in range(len(weights)):
-        degrees[node] = degree_of(lists, node, weights)
-
-
-@kernel
-def _find_edges(lists: Lists, weights: Floats, pairs: Edges, found: Array) -> None:
-    for pair in range(len(pairs)):
-        find_edge(pair, lists, weights, pairs, found)
-
-
-@kernel
-def _list_edges(lists: Lists, weights: Floats, ids: Ints, edges: Edges) -> None:
-    """Fill ``edges``, which has one spare row, with the ids of the joined pairs."""
-    count = 0
-    for node in range(len(weights)):
-        for entry in entries_of(lists, node):
-            other = np.uint32(lists.partners[entry])
-            edges[np.uint64(count), 0], edges[np.uint64(count), 1] = ids[node], ids[other]
-            is_edge = joined(lists.scores[entry], weights[node], weights[other])
-            count += int((other < node) & is_edge)
-
-
-@kernel
-def _list_by_node(pairs: Edges, scores: Floats, lists: Lists) -> None:
-    starts, stops, partners, listed_scores = lists
-    for pair in range(len(scores)):
-        for end in range(2):
-            starts[np.uint32(pairs[pair, end] + 1)] += 1
-    for node in range(len(starts) - 1):
-        starts[node + 1] += starts[node]
-        stops[node] = starts[node]
-    for pair in range(len(scores)):
-        for end in range(2):
-            owner = np.uint32(pairs[pair, end])
-            slot = np.uint64(stops[owner])
-            partners[slot], listed_scores[slot] = pairs[pair, 1 - end], scores[pair]
-            stops[owner] += 1
-
-
-@kernel
-def _merge_repeats(lists: Lists, seen_at: Ints) -> None:
-    starts, stops, partners, scores = lists
-    for node in range(len(seen_at)):
-        kept = starts[node]
-        for entry in entries_of(lists, node):
-            other = np.uint32(partners[entry])
-            if seen_at[other] >= starts[node]:
-                scores[seen_at[other]] = min(scores[seen_at[other]], scores[entry])
-            else:
-                partners[np.uint64(kept)], scores[np.uint64(kept)] = other, scores[entry]
-                seen_at[other] = kept
-                kept += 1
-        stops[node] = kept

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from graphdial.engine.ids import shuffled_ids
 from graphdial.engine.spatial.census import Census, census_of
 from graphdial.engine.spatial.layers import Quantile, layer_of, layers_for
 from graphdial.engine.spatial.nodes import (
@@ -14,7 +15,7 @@ from graphdial.engine.spatial.nodes import (
     tile_count,
     unit_of,
 )
-from graphdial.engine.streams import Key, shuffled_ids, stream_key, uniforms, word
+from graphdial.engine.streams import Key, stream_key, uniforms, word
 from graphdial.marks.copulas import Copula, Independence
 from graphdial.runtime.arrays import Array, Floats, Ints, id_type
 from graphdial.runtime.compiled import formula, kernel
