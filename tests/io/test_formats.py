@@ -211,3 +211,21 @@ def test_damaged_files_give_a_graph_or_a_message(tmp_path, saved):
             messages.append((str(path), str(error)))
     assert messages
     assert all(message.startswith(path) for path, message in messages)
+
+
+@pytest.mark.parametrize("ending", ["/>", " />", ">\r\n  </edge>"])
+def test_long_runs_of_plain_edges_are_read_as_xml_has_them(tmp_path, ending):
+    def edges(first):
+        return "".join(
+            f'<edge source="{node}" target="{node + 1}"{ending}\n'
+            for node in range(first, first + 50)
+        )
+
+    hidden = f"<!-- {edges(100)} --><data><![CDATA[{edges(200)}]]></data>"
+    text = f"<graphml><graph>{edges(0)}{hidden}{edges(50)}</graph></graphml>"
+    (path := tmp_path / "path.graphml").write_bytes(text.encode())
+    assert gd.read(path) == gd.Graph(101, [(node, node + 1) for node in range(100)])
+
+    path.write_bytes(text.replace("</graph>", "</grape>").encode())
+    with pytest.raises(ValueError, match=f"line {text.count(chr(10)) + 1}: the XML is broken"):
+        gd.read(path)

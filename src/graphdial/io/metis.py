@@ -10,12 +10,13 @@ from graphdial.io.atomic import replacing
 from graphdial.io.declared import check_count, declared_nodes, noting
 from graphdial.io.formats import FilePath
 from graphdial.io.numbered import as_ids, node_id, whole_numbers
-from graphdial.io.rows import ROWS_PER_BATCH, write_pieces
+from graphdial.io.rows import ROWS_PER_BATCH, as_lines, write_pieces
 from graphdial.io.source import Block, Source
 from graphdial.io.stream import EdgeStream
 from graphdial.io.table import Dialect
 from graphdial.io.words import split_block
 from graphdial.runtime.arrays import Ints, id_type
+from graphdial.runtime.checks import whole_number
 from graphdial.runtime.threads import in_order
 
 
@@ -52,10 +53,18 @@ def read(source: Source) -> Graph:
 def write(stream: EdgeStream, path: FilePath) -> None:
     """Write a METIS file without weights."""
     graph = stream.whole()
-    matrix = graph.to_scipy()
-    pieces = [*(f"{node} " for node in range(1, graph.n + 1)), "\n"]
-    indices = np.insert(matrix.indices, matrix.indptr[1:], graph.n)
-    batches = np.array_split(indices, len(indices) // ROWS_PER_BATCH + 1)
+    n = whole_number("the number of nodes in a METIS file", graph.n, at_most=2**32 - 1)
+    # Sorted as 64-bit words, each node's neighbours are followed by the number n, for a line's end.
+    entries = np.empty((2 * graph.m + n, 2), "<u4")
+    for half, ends in enumerate(graph.edges.T):
+        entries[: graph.m, half] = entries[graph.m : 2 * graph.m, 1 - half] = ends
+    entries[2 * graph.m :, 0], entries[2 * graph.m :, 1] = n, np.arange(n, dtype=np.uint32)
+    entries.view("<u8").ravel().sort()
+    numbers = np.frombuffer(as_lines([arrow.from_numpy(np.arange(1, n + 1))], " "), np.uint8)
+    offsets = np.flatnonzero(numbers == ord("\n")) + 1
+    text = numbers.tobytes().replace(b"\n", b" ") + b"\n"
+    pieces = arrow.from_bytes(text, np.concatenate([[0], offsets, [len(text)]]))
+    batches = np.array_split(entries[:, 0], len(entries) // ROWS_PER_BATCH + 1)
     with replacing(path) as file:
         file.write(f"{graph.n} {graph.m}\n".encode())
         write_pieces(file, pieces, batches, stream.threads)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from graphdial.graph import Graph
+from graphdial.io import arrow
 from graphdial.io.declared import noting
-from graphdial.io.nodes import as_labels, graph_from_strings
+from graphdial.io.nodes import as_labels, compact, graph_from_names
 
 
 @dataclass
@@ -15,6 +16,8 @@ class Records:
     nodes: dict[str, str | None] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
     targets: list[str] = field(default_factory=list)
+    runs: list[tuple[arrow.Column, arrow.Column]] = field(default_factory=list)
+    """More sources and targets, which came in bulk."""
     weights: bool = False
     direction: bool = False
 
@@ -36,7 +39,9 @@ class Records:
 
     def graph(self) -> Graph:
         """Return the graph, under the nodes' labels if all have one, and otherwise their ids."""
-        graph = graph_from_strings(self.sources, self.targets, list(self.nodes))
+        listed = arrow.from_strings(self.sources), arrow.from_strings(self.targets)
+        sources, targets = ([*map(compact, end)] for end in zip(listed, *self.runs, strict=True))
+        graph = graph_from_names(sources, targets, [compact(arrow.from_strings([*self.nodes]))])
         ids = range(graph.n) if graph.labels is None else graph.labels.tolist()
         labels = [label for node in ids if (label := self.nodes.get(str(node)))]
         # Repeated labels would merge nodes in every library and format that goes by name.

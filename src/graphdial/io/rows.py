@@ -25,13 +25,12 @@ def write_rows(
 
 
 def write_pieces(
-    file: IO[bytes], pieces: Sequence[str], batches: Iterable[Array], threads: int | None
+    file: IO[bytes], pieces: arrow.Column, batches: Iterable[Array], threads: int | None
 ) -> None:
     """Write pieces of text end to end, in the order that batches of their indices give."""
-    column = arrow.from_strings(pieces)
 
     def text(indices: Array) -> Any:
-        data, offsets = arrow.to_bytes(column.take(arrow.from_numpy(indices.ravel())))
+        data, offsets = arrow.to_bytes(pieces.take(arrow.from_numpy(indices.ravel())))
         return data[offsets[0] : offsets[-1]].data
 
     file.writelines(in_order(text, batches, threads))
