@@ -43,7 +43,7 @@ def test_predict_says_when_there_is_no_theory(command):
 def test_reproduce_writes_every_figure_and_table(command):
     Path("networks").mkdir()
     model = gd.CoLaS(rho=4, lam=2, weights=gd.LogNormal(0, 0.4), copula=gd.Frank(3))
-    gd.write(model.sample(500, rng=1), "networks/facebook.txt")
+    gd.write(model.sample(500, rng=1), "networks/=facebook.txt")
     Path("networks/pair.txt").write_text("0 1\n")
     options = "--networks networks -o out --quick --seed 1 --json"
     results = json.loads(command("reproduce", *options.split()).stdout)
@@ -60,6 +60,7 @@ def test_reproduce_writes_every_figure_and_table(command):
     ours, papers = results["e4"]["rows"][:2]
     assert ours["CoLaS"] < ours["configuration"] < ours["geometric"]
     assert papers["CoLaS"] == 0.162
+    assert "\n'=facebook.txt," in Path("out/e4.csv").read_text()
     assert "left out pair.txt" in results["e4"]["notes"][1]
 
 

@@ -126,14 +126,14 @@ def test_models_are_values(model, tmp_path):
 @pytest.mark.parametrize(
     ("kind", "parameters", "message"),
     [
-        (gd.Geometric, {}, "either radius or mean_degree"),
-        (gd.Geometric, {"radius": 0.1, "mean_degree": 3}, "either radius or mean_degree"),
+        (gd.Geometric, {}, "one of radius or mean_degree"),
+        (gd.Geometric, {"radius": 0.1, "mean_degree": 3}, "one of radius or mean_degree"),
         (gd.Geometric, {"radius": -1}, "radius .* at least 1e-15, not -1"),
         (gd.Geometric, {"radius": 0.1, "dimension": 9}, "dimension .* from 1 to 8, not 9"),
         (gd.GIRG, {"mean_degree": math.nan, "exponent": 3}, "mean_degree .* not nan"),
         (gd.GIRG, {"mean_degree": 5, "exponent": 2}, "exponent .* above 2, not 2"),
         (gd.GIRG, {"mean_degree": 5, "exponent": 3, "temperature": 2}, "at most 1, not 2"),
-        (gd.Hyperbolic, {"exponent": 3}, "either mean_degree or radius"),
+        (gd.Hyperbolic, {"exponent": 3}, "one of mean_degree or radius"),
         (gd.Hyperbolic, {"radius": 100, "exponent": 3}, "at most 80, not 100"),
         (gd.Hyperbolic, {"radius": 9, "exponent": 3, "temperature": -1}, "at least 0 .* not -1"),
     ],

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from graphdial.cli import options, reading
+from graphdial.cli import options, reading, writing
 from graphdial.cli.measure import show
 
 
@@ -27,8 +27,8 @@ def compare(
     """Measure graphs side by side, with the distances of each from the first."""
     if len(files) < 2:
         raise BadParameter("give at least two graphs")
-    if html is not None and html.resolve() in {file.resolve() for file in files}:
-        raise BadParameter(f"{html} is one of the graphs", param_hint="--html")
+    for file in files:
+        writing.keep_apart(file, html)
 
     from graphdial.evaluation import comparison
     from graphdial.io.atomic import check_writable

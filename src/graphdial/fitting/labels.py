@@ -126,12 +126,9 @@ def _relabel(
         for other in around:
             tally[labels[other]] += 1
         for other in around:
-            if (
-                way == _TOGETHER
-                and tally[labels[other]] > tally[new]
-                and sizes[labels[other]] < room
-            ):
-                new = labels[other]
+            label = labels[other]
+            if way == _TOGETHER and tally[label] > tally[new] and sizes[label] < room:
+                new = label
         change = tally[new] - tally[old]
         for other in around:
             tally[labels[other]] = 0

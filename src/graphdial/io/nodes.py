@@ -48,14 +48,6 @@ def graph_from_names(
     return Graph(len(labels), ends.reshape(2, -1).T, labels=labels)
 
 
-def graph_from_strings(
-    sources: Sequence[str], targets: Sequence[str], others: Sequence[str]
-) -> Graph:
-    """Return the graph of two lists of names, and of other nodes."""
-    columns = ([compact(arrow.from_strings(names))] for names in (sources, targets, others))
-    return graph_from_names(*columns)
-
-
 def as_labels(names: Sequence[str]) -> Array | None:
     """Return the names of the nodes, in the order of their ids, as a graph keeps them."""
     column = compact(arrow.from_strings(names))

@@ -1,8 +1,9 @@
 """Cytoscape's SIF: on each line a node, a kind of interaction, and any number of other nodes."""
 
 from graphdial.graph import Graph
+from graphdial.io import arrow
 from graphdial.io.declared import noting
-from graphdial.io.nodes import graph_from_strings
+from graphdial.io.nodes import compact, graph_from_names
 from graphdial.io.source import Source
 from graphdial.io.table import BLANKS, Dialect
 
@@ -24,4 +25,5 @@ def read(source: Source) -> Graph:
             targets += rest[1:]
     if not sources and not isolated:
         raise ValueError("there are no nodes in it")
-    return noting(graph_from_strings(sources, targets, isolated), weights=bool(sources))
+    columns = ([compact(arrow.from_strings(names))] for names in (sources, targets, isolated))
+    return noting(graph_from_names(*columns), weights=bool(sources))

@@ -112,11 +112,8 @@ class Source:
                 text = io.TextIOWrapper(file, self.encoding or "utf-8-sig", "surrogateescape")
             except LookupError:
                 raise ValueError(f"there is no text encoding {self.encoding!r}") from None
-            line, size, size_on_disk = (
-                1,
-                0,
-                os.path.getsize(self.path) if os.path.isfile(self.path) else 0,
-            )
+            size_on_disk = os.path.getsize(self.path) if os.path.isfile(self.path) else 0
+            line, size = 1, 0
             while lines := _whole_rows(text):
                 self.ends_mid_line = not lines.endswith("\n")
                 data = _encoded(lines + "\n" * self.ends_mid_line, line)

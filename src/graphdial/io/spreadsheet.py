@@ -29,11 +29,11 @@ def write(stream: EdgeStream, path: FilePath) -> None:
 
 
 def cells(values: Array) -> arrow.Column:
-    """Return a column in which an apostrophe stands before text that would run as a formula."""
+    """Return a column of numbers, or of text that is kept `as_text`."""
     if values.dtype.kind in "iuf":
         return arrow.from_numpy(values)
     texts = [str(value) for value in values.tolist()]
-    safe = [f"'{text}" if _FORMULA.match(text) and not is_number(text) else text for text in texts]
+    safe = list(map(as_text, texts))
     if safe != texts:
         warnings.warn(
             "text that a spreadsheet would run as a formula was written after an apostrophe; "
@@ -41,3 +41,8 @@ def cells(values: Array) -> arrow.Column:
             stacklevel=4,
         )
     return arrow.from_strings(safe)
+
+
+def as_text(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not is_number(cell) else cell

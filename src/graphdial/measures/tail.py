@@ -157,9 +157,8 @@ def _log_mean(exponent: Floats | float, cutoff: Ints | int) -> Floats:
 def _log_variance(exponent: float, cutoff: int) -> float:
     # A second derivative needs a wider step, to stand clear of rounding.
     step = (exponent - 1) / 100
-    return float(_log_mean(exponent - step, cutoff) - _log_mean(exponent + step, cutoff)) / (
-        2 * step
-    )
+    fall = _log_mean(exponent - step, cutoff) - _log_mean(exponent + step, cutoff)
+    return float(fall) / (2 * step)
 
 
 def _log_zeta(exponent: Floats | float, cutoff: Ints | int) -> Floats:

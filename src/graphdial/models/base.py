@@ -190,6 +190,10 @@ class Model(ABC):
         require_memory(BYTES_A_NODE * n, f"streaming a graph of {n:,} nodes", advice)
         return self._draw_on(n, seed, threads)
 
+    def _settle(self, **checked: object) -> None:
+        """Replace the fields of a frozen model by their checked values."""
+        vars(self).update(checked)
+
     def _draw_on(self, n: int, seed: int, threads: int | None) -> Draw:
         """Return `draw`. A model whose draw takes work to make does that work on ``threads``."""
         return self.draw(n, seed)

@@ -14,7 +14,7 @@ from graphdial.engine.spatial.populations import DrawnPopulation
 from graphdial.marks.copulas import Copula, CopulaFamily, Independence
 from graphdial.marks.kernels import NAMED_KERNELS, Kernel, as_kernel
 from graphdial.marks.weights import Empirical, WeightLaw, as_weight_law
-from graphdial.models.spatial import MOST_DIMENSIONS, SpatialModel
+from graphdial.models.spatial import SpatialModel, checked_dimension
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import one_of, real_number, whole_number
 
@@ -105,9 +105,7 @@ class CoLaS(SpatialModel):
             )
         self._settle(
             regime=one_of("regime", self.regime, REGIMES),
-            dimension=whole_number(
-                "dimension", self.dimension, at_least=1, at_most=MOST_DIMENSIONS
-            ),
+            dimension=checked_dimension(self.dimension),
             rho=real_number("rho", self.rho, above=0),
             lam=real_number("lam", self.lam, above=0),
             kernel=as_kernel(self.kernel),

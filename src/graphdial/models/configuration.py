@@ -46,7 +46,7 @@ class Configuration(DegreeModel):
         whole.flags.writeable = False
         whole_number("the number of edges", whole.sum() // 2, at_most=MOST_EDGES)
         swaps = real_number("swaps_per_edge", swaps_per_edge, above=0, at_most=1e6)
-        vars(self).update(degrees=whole, swaps_per_edge=swaps)
+        self._settle(degrees=whole, swaps_per_edge=swaps)
 
     def draw(self, n: int, seed: int) -> Draw:
         return _SwitchedDraw(self, seed)

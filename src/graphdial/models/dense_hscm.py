@@ -38,8 +38,8 @@ class DenseHSCM(Model):
     def __post_init__(self) -> None:
         name, value = require_one(density=self.density, nu=self.nu)
         below = 1 if name == "density" else 1e15
-        vars(self)[name] = real_number(name, value, at_least=1e-30, below=below)
-        vars(self).update(alpha=real_number("alpha", self.alpha, above=1, at_most=LARGEST_ALPHA))
+        self._settle(**{name: real_number(name, value, at_least=1e-30, below=below)})
+        self._settle(alpha=real_number("alpha", self.alpha, above=1, at_most=LARGEST_ALPHA))
 
     def at(self, n: int) -> HSCM:
         """Return the `HSCM` that this model is at ``n`` nodes, with all its predictions.

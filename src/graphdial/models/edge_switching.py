@@ -83,10 +83,9 @@ def _fill(table: Array, ends: Ints) -> None:
 @formula
 def _two_ends(key: Key, attempt: int, count: int) -> tuple[int, int]:
     bits, half = word(key, attempt), np.uint64(32)
-    high, low = bits >> half, bits & np.uint64(2**32 - 1)
-    return int(np.int64(high * np.uint64(count) >> half)), int(
-        np.int64(low * np.uint64(count) >> half)
-    )
+    one = (bits >> half) * np.uint64(count) >> half
+    other = (bits & np.uint64(2**32 - 1)) * np.uint64(count) >> half
+    return int(np.int64(one)), int(np.int64(other))
 
 
 @formula

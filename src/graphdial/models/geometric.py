@@ -11,8 +11,9 @@ from graphdial.engine.spatial.nodes import Population, needs_precision
 from graphdial.engine.spatial.plan import ball_volume
 from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation
 from graphdial.models.mean_degree import require_reachable, solve
-from graphdial.models.spatial import LEAST_MEAN_DEGREE, MOST_DIMENSIONS, SpatialModel
-from graphdial.runtime.checks import real_number, whole_number
+from graphdial.models.parameters import require_one
+from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel, checked_dimension
+from graphdial.runtime.checks import real_number
 from graphdial.theory.colas.torus import volume_on_torus
 
 _STEPS = 4096
@@ -52,16 +53,11 @@ class Geometric(SpatialModel):
     temperature: float = 0.0
 
     def __post_init__(self) -> None:
-        if (self.radius is None) == (self.mean_degree is None):
-            raise ValueError("give either radius or mean_degree")
-        name, least = (
-            ("radius", 1e-15) if self.mean_degree is None else ("mean_degree", LEAST_MEAN_DEGREE)
-        )
+        name, value = require_one(radius=self.radius, mean_degree=self.mean_degree)
+        least = 1e-15 if name == "radius" else LEAST_MEAN_DEGREE
         self._settle(
-            **{name: real_number(name, getattr(self, name), at_least=least)},
-            dimension=whole_number(
-                "dimension", self.dimension, at_least=1, at_most=MOST_DIMENSIONS
-            ),
+            **{name: real_number(name, value, at_least=least)},
+            dimension=checked_dimension(self.dimension),
             temperature=real_number("temperature", self.temperature, at_least=0, at_most=1),
         )
 

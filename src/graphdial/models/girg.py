@@ -12,8 +12,8 @@ from graphdial.engine.spatial.nodes import Population, needs_precision
 from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation, census_of_tails
 from graphdial.marks.weights import Pareto
 from graphdial.models.mean_degree import Classes, classes_of, require_reachable, solve
-from graphdial.models.spatial import LEAST_MEAN_DEGREE, MOST_DIMENSIONS, SpatialModel
-from graphdial.runtime.checks import real_number, whole_number
+from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel, checked_dimension
+from graphdial.runtime.checks import real_number
 
 _CLASSES_A_DOUBLING = 5
 
@@ -58,9 +58,7 @@ class GIRG(SpatialModel):
         self._settle(
             mean_degree=real_number("mean_degree", self.mean_degree, at_least=LEAST_MEAN_DEGREE),
             exponent=real_number("exponent", self.exponent, above=2),
-            dimension=whole_number(
-                "dimension", self.dimension, at_least=1, at_most=MOST_DIMENSIONS
-            ),
+            dimension=checked_dimension(self.dimension),
             temperature=real_number("temperature", self.temperature, at_least=0, at_most=1),
         )
 

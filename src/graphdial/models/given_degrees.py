@@ -1,12 +1,12 @@
 """What the models built on a degree sequence share."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from graphdial.models.base import Model
 from graphdial.models.graphical import degree_sequence
+from graphdial.models.parameters import same_fields
 from graphdial.runtime.arrays import Array
 
 
@@ -17,13 +17,10 @@ class DegreeModel(Model):
     degrees: Array
 
     def __init__(self, *, degrees: ArrayLike) -> None:
-        vars(self).update(degrees=degree_sequence(degrees))
+        self._settle(degrees=degree_sequence(degrees))
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(
-            np.array_equal(getattr(self, field.name), getattr(other, field.name))
-            for field in fields(self)
-        )
+        return same_fields(self, other)
 
     def __hash__(self) -> int:
         return hash((type(self), self.degrees.tobytes()))

@@ -32,7 +32,7 @@ class Gnm(Model):
     m: int
 
     def __post_init__(self) -> None:
-        vars(self).update(m=whole_number("m", self.m))
+        self._settle(m=whole_number("m", self.m))
 
     def draw(self, n: int, seed: int) -> Draw:
         whole_number(f"m, among {n:,} nodes,", self.m, at_most=math.comb(n, 2))

@@ -39,7 +39,8 @@ class Gnp(Model):
 
     def __post_init__(self) -> None:
         name, value = require_one(p=self.p, mean_degree=self.mean_degree)
-        vars(self)[name] = real_number(name, value, at_least=0, at_most=1 if name == "p" else None)
+        most = 1 if name == "p" else None
+        self._settle(**{name: real_number(name, value, at_least=0, at_most=most)})
 
     def draw(self, n: int, seed: int) -> BlockDraw:
         p = self.p

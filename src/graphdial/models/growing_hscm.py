@@ -52,7 +52,7 @@ class GrowingHSCM(Model):
     arrivals: Literal["poisson", "simple"] = "poisson"
 
     def __post_init__(self) -> None:
-        vars(self).update(nu=real_number("nu", self.nu, **RATE_DOMAIN))
+        self._settle(nu=real_number("nu", self.nu, **RATE_DOMAIN))
         one_of("arrivals", self.arrivals, ("poisson", "simple"))
 
     def draw(self, n: int, seed: int) -> BlockDraw:

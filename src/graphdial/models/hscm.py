@@ -92,7 +92,7 @@ class HSCM(Model):
             nu = real_number("nu", nu, **RATE_DOMAIN)
         alpha = real_number("alpha", alpha, above=1, at_most=LARGEST_ALPHA)
         n = None if n is None else whole_number("n", n, at_most=MOST_NODES)
-        vars(self).update(alpha=alpha, nu=nu, target_mean_degree=mean_degree, n=n)
+        self._settle(alpha=alpha, nu=nu, target_mean_degree=mean_degree, n=n)
         if n is not None and mean_degree is not None:
             density_for(mean_degree, n)
 
@@ -170,10 +170,8 @@ class HSCM(Model):
         marks = np.array(given, dtype=float)
         if marks.ndim != 1:
             raise ValueError(f"{name} must be a sequence of numbers, not {given!r:.80}")
-        above, at_most = (
-            (None if name == "coordinates" else 0),
-            (1 if name == "quantiles" else None),
-        )
+        above = None if name == "coordinates" else 0
+        at_most = 1 if name == "quantiles" else None
         for extreme in (marks.min(initial=1), marks.max(initial=1)):
             real_number(f"each of the {name}", extreme, above=above, at_most=at_most)
         n, seed = len(marks), seed_from(rng)

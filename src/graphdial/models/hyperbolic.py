@@ -11,6 +11,7 @@ from graphdial.engine.rules.protocol import Rule
 from graphdial.engine.spatial.nodes import Population
 from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation, census_of_tails
 from graphdial.models.mean_degree import classes_of, require_reachable, solve
+from graphdial.models.parameters import require_one
 from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel
 from graphdial.runtime.arrays import Array, Floats
 from graphdial.runtime.checks import real_number
@@ -64,15 +65,11 @@ class Hyperbolic(SpatialModel):
     dimension = 1
 
     def __post_init__(self) -> None:
-        if (self.radius is None) == (self.mean_degree is None):
-            raise ValueError("give either mean_degree or radius")
-        name, least, most = (
-            ("radius", _LEAST_RADIUS, _MOST_RADIUS)
-            if self.mean_degree is None
-            else ("mean_degree", LEAST_MEAN_DEGREE, None)
-        )
+        name, value = require_one(mean_degree=self.mean_degree, radius=self.radius)
+        least = _LEAST_RADIUS if name == "radius" else LEAST_MEAN_DEGREE
+        most = _MOST_RADIUS if name == "radius" else None
         self._settle(
-            **{name: real_number(name, getattr(self, name), at_least=least, at_most=most)},
+            **{name: real_number(name, value, at_least=least, at_most=most)},
             exponent=real_number("exponent", self.exponent, above=2, at_most=1000),
             temperature=real_number("temperature", self.temperature, at_least=0, at_most=1),
         )

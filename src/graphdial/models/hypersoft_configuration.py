@@ -45,13 +45,11 @@ class HypersoftConfiguration(Model):
     mean_degree: float | None = None
 
     def __post_init__(self) -> None:
-        vars(self).update(weights=as_weight_law(self.weights))
+        self._settle(weights=as_weight_law(self.weights))
         if (index := self.weights.tail_index) <= 1:
             raise ValueError(f"weights need a tail index above 1, for a finite mean, not {index:g}")
         if self.mean_degree is not None:
-            vars(self).update(
-                mean_degree=real_number("mean_degree", self.mean_degree, **RATE_DOMAIN)
-            )
+            self._settle(mean_degree=real_number("mean_degree", self.mean_degree, **RATE_DOMAIN))
 
     def expected(self, n: int) -> dict[str, float]:
         """Return the expected mean degree among ``n`` nodes, under the key ``mean_degree``.

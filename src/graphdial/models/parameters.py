@@ -1,6 +1,9 @@
-"""Checks that the models without positions share."""
+"""Checks that the models share."""
 
+from dataclasses import fields
 from typing import Any
+
+import numpy as np
 
 LARGEST_ALPHA = 1000
 RATE_DOMAIN = {"at_least": 1e-30, "at_most": 1e30}
@@ -26,3 +29,11 @@ def density_for(mean_degree: float, n: int, *, may_be_complete: bool = False) ->
             f"the mean degree of {n:,} nodes must be {bound} {n - 1:,}, not {mean_degree:,.10g}"
         )
     return mean_degree / (n - 1)
+
+
+def same_fields(model: Any, other: object) -> bool:
+    """Compare two dataclasses whose fields may be arrays."""
+    names = [field.name for field in fields(model)]
+    return type(other) is type(model) and all(
+        np.array_equal(getattr(model, name), getattr(other, name)) for name in names
+    )

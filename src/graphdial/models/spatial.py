@@ -12,6 +12,7 @@ from graphdial.engine.spatial.populations import GivenPopulation
 from graphdial.engine.spatial.sampler import SpatialDraw
 from graphdial.graph import Graph
 from graphdial.models.base import Model
+from graphdial.runtime.checks import whole_number
 from graphdial.runtime.seeds import Rng, seed_from
 
 MOST_DIMENSIONS = 8
@@ -31,11 +32,6 @@ class SpatialModel(Model):
     @abstractmethod
     def rule(self, population: Population) -> Rule:
         """Return the rule that joins these nodes."""
-
-    def _settle(self, **checked: object) -> None:
-        """Replace the fields of a frozen model by their checked values."""
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
 
     def draw(self, n: int, seed: int) -> Draw:
         population = self.population(n, seed)
@@ -82,3 +78,8 @@ class SpatialModel(Model):
             )
         seed, population = seed_from(rng), GivenPopulation(masses, places % 1)
         return self._graph(SpatialDraw(self.rule(population), population, seed), seed, threads)
+
+
+def checked_dimension(dimension: int) -> int:
+    """Return a dimension that the spatial sampler takes."""
+    return whole_number("dimension", dimension, at_least=1, at_most=MOST_DIMENSIONS)

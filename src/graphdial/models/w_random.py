@@ -55,7 +55,7 @@ class WRandom(Model):
 
     def __post_init__(self) -> None:
         one_of("monotone", self.monotone, ("increasing", "decreasing", None))
-        vars(self).update(at_most=real_number("at_most", self.at_most, at_least=0, at_most=1))
+        self._settle(at_most=real_number("at_most", self.at_most, at_least=0, at_most=1))
         if callable(self.graphon):
             u, v = np.meshgrid(_PROBES, _PROBES)
             table = self._rule(u.ravel(), v.ravel()).reshape(u.shape)
@@ -72,7 +72,7 @@ class WRandom(Model):
                     f"graphon must be a function or a square matrix, not {self.graphon!r:.80}"
                 )
             table = self._in_range(table.astype(float))
-            vars(self).update(graphon=tuple(map(tuple, table.tolist())))
+            self._settle(graphon=tuple(map(tuple, table.tolist())))
         if (gap := np.abs(table - table.T).max()) > _ROUNDING * table.max():
             raise ValueError(f"graphon must be symmetric, but differs from its mirror by {gap:g}")
 

@@ -189,9 +189,8 @@ def _search(rising: Floats, values: Floats, places: Ints) -> None:
         while length > 1:
             half = length // 2
             for index in run:
-                places[index] += half * (
-                    rising[np.uint64(places[index] + half - 1)] < values[index]
-                )
+                is_above = rising[np.uint64(places[index] + half - 1)] < values[index]
+                places[index] += half * is_above
             length -= half
 
 

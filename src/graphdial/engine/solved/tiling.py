@@ -32,7 +32,6 @@ def _overfilled(recipe: Recipe, tiles: int) -> float:
     # The Poisson tail past the free degree: its first term, and a geometric series for the rest.
     over = np.ceil(census.free_degrees) + 1
     log_factorial = (over + 0.5) * np.log(over) - over + math.log(2 * math.pi) / 2
-    tail = np.exp(over * np.log(mean) - mean - log_factorial) / np.maximum(
-        1 - mean / (over + 1), 1e-9
-    )
+    first_term = np.exp(over * np.log(mean) - mean - log_factorial)
+    tail = first_term / np.maximum(1 - mean / (over + 1), 1e-9)
     return float(np.average(np.where(mean < over, np.minimum(tail, 1), 1), weights=census.counts))

@@ -98,10 +98,8 @@ def draw_candidates(
         diagonal = own and box == partner
 
         if bound * pairs > _FEW_PAIRS and bound > _TIGHT * ceiling_at(plan, a, b, farthest):
-            deeper, partner_deeper = (
-                depth < one.boxes.depths[a],
-                partner_depth < other.boxes.depths[b],
-            )
+            deeper = depth < one.boxes.depths[a]
+            partner_deeper = partner_depth < other.boxes.depths[b]
             down = int(deeper and (depth <= partner_depth or not partner_deeper))
             across = int(partner_deeper and (diagonal or not down))
             if down or across:

@@ -125,9 +125,8 @@ def _sort(nodes: Nodes, tile: Tile, keys: Ints) -> None:
     for axis in range(dimension):
         for node in range(len(keys)):
             cells = tile.cells[np.uint32(nodes.layers[node]), axis]
-            keys[node] = keys[node] * cells + cell_of(
-                tile, nodes.coordinates[axis, node], axis, cells
-            )
+            cell = cell_of(tile, nodes.coordinates[axis, node], axis, cells)
+            keys[node] = keys[node] * cells + cell
     for node in range(len(keys)):
         keys[node] += tile.first_cells[np.uint32(nodes.layers[node])]
     counting_sort(keys, tile.cell_starts)

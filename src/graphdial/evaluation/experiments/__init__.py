@@ -15,6 +15,7 @@ from graphdial.evaluation.experiments import (
 )
 from graphdial.evaluation.experiments.common import Settings
 from graphdial.io.atomic import check_writable, replacing
+from graphdial.io.spreadsheet import as_text
 from graphdial.measures.tables import Table
 from graphdial.runtime.checks import one_of
 
@@ -38,7 +39,9 @@ def run(name: str, settings: Settings, folder: Path) -> Table:
     with replacing(folder / f"{name}.png") as file:
         figure.savefig(file, format="png", dpi=130)
     text = io.StringIO()
-    csv.writer(text).writerows([table.header, *table.rows])
+    # A row may be named after one of the user's files.
+    rows = ([as_text(str(name)), *values] for name, *values in table.rows)
+    csv.writer(text).writerows([table.header, *rows])
     with replacing(folder / f"{name}.csv") as file:
         file.write(text.getvalue().encode())
     return table

@@ -82,9 +82,8 @@ def calibrate(
     errors = _errors_at(best, tried[usable], noise * np.sqrt(shrink * len(noise) / freedom))
     whiten = _whitening(covariance, matched)
     directions = curve.free_directions(best)[0] @ whiten
-    log_factors = np.linalg.lstsq(directions.T, (observation.statistics - curve(best)[0]) @ whiten)[
-        0
-    ]
+    left_over = (observation.statistics - curve(best)[0]) @ whiten
+    log_factors = np.linalg.lstsq(directions.T, left_over)[0]
     # At an end of the range nothing fits exactly, and a step would only trade one miss for another.
     log_factors *= trials[0] < best[0] < trials[-1]
     return Calibration(float(best[0]), interval, log_factors, errors, float(p_value))

@@ -18,7 +18,7 @@ from graphdial.theory.colas.degrees import degree_generating_function
 from graphdial.theory.colas.limits import limits
 from graphdial.theory.colas.tails import tail_index
 
-DENSITY, TRANSITIVITY, ASSORTATIVITY, HIGH_DEGREES, LOW_DEGREES = range(5)
+TRANSITIVITY, ASSORTATIVITY = 1, 2
 """Places in a vector of statistics: log k̄, C, r, log(⟨k(k − 1)⟩ / k̄²) and log ⟨z^k⟩."""
 
 _SMALLEST_STAND_IN = 20_000

@@ -13,11 +13,13 @@ from graphdial.measures import mixing, triangles
 from graphdial.measures.degrees import degree_ks, degrees_of
 from graphdial.measures.distances import mean_distance
 from graphdial.measures.streamed import StreamSummary
-from graphdial.models.base import MOST_EDGES_HELD, Model, require_room
+from graphdial.models.base import MOST_EDGES_HELD, MOST_NODES, Model, require_room
 from graphdial.models.gnp import Gnp
+from graphdial.models.parameters import same_fields
 from graphdial.models.tuned.calibration import TOLERANCE, Knobs, Trial, calibrate
 from graphdial.models.tuned.degrees import Histogram
 from graphdial.runtime.arrays import Array, Floats, Ints
+from graphdial.runtime.checks import real_number, whole_number
 from graphdial.runtime.seeds import Rng, seed_from
 
 MOST_EDGES_MEASURED = MOST_EDGES_HELD
@@ -85,9 +87,7 @@ class Tuned(Model):
         """Return the statistics that the knobs are turned to meet."""
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(
-            np.array_equal(value, vars(other)[name]) for name, value in vars(self).items()
-        )
+        return same_fields(self, other)
 
     def __hash__(self) -> int:
         return hash((self.n, self.knobs))
@@ -178,19 +178,23 @@ class Tuned(Model):
         return SolvedDraw(self.recipe(n, knobs), seed, threads), None
 
     def _check_shared(self) -> None:
-        object.__setattr__(self, "n", super().size(self.n))
         knobs = checked_table("knobs", self.knobs, (len(Knobs._fields),), -100, 100)
-        object.__setattr__(self, "knobs", tuple(knobs.tolist()))
+        communities = whole_number("communities", self.communities, at_least=1, at_most=MOST_NODES)
+        self._settle(n=super().size(self.n), knobs=tuple(knobs.tolist()), communities=communities)
+
+    def _check_optional(self, name: str, least: float, most: float | None = None) -> None:
+        if (value := getattr(self, name)) is not None:
+            self._settle(**{name: real_number(name, value, at_least=least, at_most=most)})
 
     def _check_table(self, name: str, shape: tuple[int, ...], least: float, most: float) -> None:
-        object.__setattr__(self, name, checked_table(name, getattr(self, name), shape, least, most))
+        self._settle(**{name: checked_table(name, getattr(self, name), shape, least, most)})
 
     def _check_columns(self, **least: int) -> None:
         """Check that these fields are whole numbers, one for each count, and that counts make n."""
         shape = (np.size(vars(self)["counts"]),)
         for name, lowest in least.items():
             column = checked_table(name, getattr(self, name), shape, lowest, self.n, whole=True)
-            object.__setattr__(self, name, column)
+            self._settle(**{name: column})
         if (total := vars(self)["counts"].sum()) != self.n:
             raise ValueError(f"the counts must add up to n, {self.n:,}, not {total:,}")
 

@@ -85,10 +85,8 @@ def calibrate(
 ) -> Trial[Outcome]:
     """Return the closest of a few trials, chosen by Broyden's method in a trust region."""
     kinds = [_TARGETS[name] for name in targets]
-    weights, slopes = (
-        np.array([kind.weight for kind in kinds]),
-        np.array([kind.slopes for kind in kinds]),
-    )
+    weights = np.array([kind.weight for kind in kinds])
+    slopes = np.array([kind.slopes for kind in kinds])
     directions = _directions(targets)
 
     def straightened(values: Mapping[str, float]) -> Floats:

@@ -20,7 +20,7 @@ from graphdial.models.tuned.mixing import Mixing
 from graphdial.models.tuned.refusal import unreachable
 from graphdial.models.tuned.shaping import Spread, by_degree, shape
 from graphdial.runtime.arrays import Ints
-from graphdial.runtime.checks import one_of, real_number, whole_number
+from graphdial.runtime.checks import one_of
 
 CHANCE_LEVEL = -2.0
 """A level runs from no triangles (−3) through chance (−2), all halo (−1) and all core (0) to
@@ -64,24 +64,19 @@ class Dialled(Tuned):
 
     def __post_init__(self) -> None:
         self._check_shared()
-        keep = functools.partial(object.__setattr__, self)
         if (self.degrees is None) == (self.mean_degree is None):
             raise ValueError("give either a mean degree or the degrees")
-        if self.mean_degree is not None:
-            keep("mean_degree", real_number("mean_degree", self.mean_degree, at_least=0))
-        elif self.exponent is not None:
-            raise ValueError("give either an exponent or the degrees, not both")
-        else:
+        if self.degrees is not None:
+            if self.exponent is not None:
+                raise ValueError("give either an exponent or the degrees, not both")
             self._check_columns(degrees=0, counts=1)
-        if self.exponent is not None:
-            keep("exponent", real_number("exponent", self.exponent, at_least=1.1))
+        self._check_optional("mean_degree", 0)
+        self._check_optional("exponent", 1.1)
         for name, least in DIALS.items():
-            if (value := getattr(self, name)) is not None:
-                keep(name, real_number(name, value, at_least=least, at_most=1))
+            self._check_optional(name, least, 1)
         if self.assortativity is not None and self.rank_assortativity is not None:
             raise ValueError("give either assortativity or rank_assortativity, not both")
-        keep("communities", whole_number("communities", self.communities, at_least=1))
-        keep("connected", bool(one_of("connected", self.connected, (False, True))))
+        self._settle(connected=bool(one_of("connected", self.connected, (False, True))))
         self.degree_histogram(self.n)
 
     def __repr__(self) -> str:
@@ -97,14 +92,11 @@ class Dialled(Tuned):
         # Clumps of hubs raise transitivity but cost mean clustering. Clumps of the other nodes
         # split the graph, so transitivity alone turns to them only if it starts there.
         low = self.clustering is not None or self.knobs[0] > 0
-        return Knobs(-3, -3, -0.5, 0), Knobs(
-            float(low), float(self.transitivity is not None), 0.5, 0
-        )
+        high = self.transitivity is not None
+        return Knobs(-3, -3, -0.5, 0), Knobs(float(low), float(high), 0.5, 0)
 
     def expected(self, n: int) -> Mapping[str, float]:
-        mean_degree = (
-            2 * self.expected_edges(n) / max(n, 1) if self.mean_degree is None else self.mean_degree
-        )
+        mean_degree = self.mean_degree or 2 * self.expected_edges(n) / max(n, 1)
         return {"nodes": n, "mean_degree": mean_degree, **self.targets(n)}
 
     def degree_histogram(self, n: int) -> Histogram:
@@ -114,11 +106,8 @@ class Dialled(Tuned):
             histogram = laws.resized(Histogram(self.degrees, self.counts), n)
         else:
             histogram = _by_law(n, self.mean_degree, self.exponent, self.connected)
-        if (
-            self.connected
-            and n > 1
-            and (np.dot(*histogram) < 2 * (n - 1) or not histogram.degrees[0])
-        ):
+        is_too_sparse = n > 1 and (np.dot(*histogram) < 2 * (n - 1) or not histogram.degrees[0])
+        if self.connected and is_too_sparse:
             raise ValueError(
                 f"a connected graph of {n:,} nodes needs a mean degree of at least "
                 f"{2 * (n - 1) / n:.6g}, and no degree of 0"
@@ -143,9 +132,7 @@ class Dialled(Tuned):
         lowest = min(knobs.low_level, knobs.high_level)
         scattered = np.interp(lowest, [CHANCE_LEVEL, -1], [1, np.clip(1 / mean_degree, 0.05, 0.5)])
         levels = np.interp(levels, [-3, CHANCE_LEVEL, -1, 0], [-2, -1, -1, 0])
-        outside_clumps = float(census.free_degrees @ census.counts) / float(
-            census.degrees @ census.counts
-        )
+        outside_clumps = float(np.average(census.free_degrees, weights=census.counts) / mean_degree)
         shortcuts = min(_SHORTCUTS / max(outside_clumps, 1e-9), 1)
         spread = Spread(np.full_like(densities, shortcuts), float(scattered))
         return shape(census, densities, levels, spread, self.communities)
@@ -154,11 +141,9 @@ class Dialled(Tuned):
         """Return the ways that the edges among ``n`` nodes can be shared out, with no clumps."""
         degrees, counts = self.degree_histogram(n)
         ones, connected = np.ones_like(counts), np.full(len(counts), self.connected)
-        return self._mixing(
-            take_census(degrees, counts, ones, 1.0 * ones, degree_bins(degrees, counts), connected)[
-                0
-            ]
-        )
+        bins = degree_bins(degrees, counts)
+        census, _ = take_census(degrees, counts, ones, 1.0 * ones, bins, connected)
+        return self._mixing(census)
 
     def check(self, n: int, trial: Trial[Drawn], threads: int | None) -> None:
         missed = np.abs(gaps(trial.measured, self.targets(n))).max() > allowed_gap(n)
@@ -243,12 +228,9 @@ def _clumped(census: Census, knobs: Knobs) -> Census:
     smaller = smaller.astype(np.int64)
     larger = np.minimum(sizes[np.minimum(smaller + 1, len(sizes) - 1)], census.degrees + 1)
     raised = laws.whole_counts(census.counts * share)
-    clump_sizes, counts = (
-        np.append(sizes[smaller], larger),
-        np.append(census.counts - raised, raised),
-    )
+    clump_sizes = np.append(sizes[smaller], larger)
+    counts = np.append(census.counts - raised, raised)
     degrees, classes = np.tile(census.degrees, 2), np.tile(census.classes, 2)
     keys = 2 * classes + (degrees >= clump_sizes)
-    return take_census(
-        degrees, counts, clump_sizes, np.ones(len(counts)), keys, census.connected[classes]
-    )[0]
+    cliques = np.ones(len(counts))
+    return take_census(degrees, counts, clump_sizes, cliques, keys, census.connected[classes])[0]

@@ -23,10 +23,8 @@ class Mixing:
         ends, free = census.counts * census.degrees.astype(float), census.mean_free_degrees
         inverse = np.unique(census.degrees, return_inverse=True)[1]
         ranks = centred_ranks(np.bincount(inverse, ends))[inverse]
-        self.census, self._scores = (
-            census,
-            _standardised(ranks if by_rank else census.degrees, ends),
-        )
+        self.census = census
+        self._scores = _standardised(ranks if by_rank else census.degrees, ends)
         likeness = self._scores if by_rank else _standardised(np.log1p(census.degrees), ends)
         self._z = census.total(likeness) / census.sizes
         self._log_odds = np.where(np.outer(free, free) > 0, log_odds, -np.inf)

@@ -1,6 +1,5 @@
 """The tuned model, fitted to a network."""
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,7 +14,6 @@ from graphdial.models.tuned.degrees import Histogram
 from graphdial.models.tuned.mixing import Mixing
 from graphdial.models.tuned.shaping import THINNEST_HALO, Spread, by_degree, shape
 from graphdial.runtime.arrays import Array, Floats, Ints
-from graphdial.runtime.checks import real_number, whole_number
 
 OBSERVED = {
     "transitivity": (0, 1),
@@ -70,25 +68,16 @@ class Twin(Tuned):
     def __post_init__(self) -> None:
         self._check_shared()
         self._check_columns(degrees=0, counts=1, clump_sizes=1, classes=0)
-        keep = functools.partial(object.__setattr__, self)
         kinds, classes = self.degrees.shape, (int(self.classes.max(initial=-1)) + 1,)
         self._check_table("clump_densities", kinds, 0, 1)
         self._check_table("connected", classes, 0, 1)
         self._check_table("levels", classes, -2, 1)
         self._check_table("affinities", classes * 2, 0, 1e30)
-        keep("connected", self.connected > 0)
-        keep(
-            "least_gaps",
-            tuple(checked_table("least_gaps", self.least_gaps, (len(TARGETS),), 0, 1e9).tolist()),
-        )
-        for name, (least, most) in OBSERVED.items():
-            if (value := getattr(self, name)) is not None:
-                keep(name, real_number(name, value, at_least=least, at_most=most))
-        if self.tail_index is not None:
-            keep("tail_index", real_number("tail_index", self.tail_index, at_least=1))
-        keep(
-            "communities", whole_number("communities", self.communities, at_least=1, at_most=2**40)
-        )
+        gaps = checked_table("least_gaps", self.least_gaps, (len(TARGETS),), 0, 1e9)
+        self._settle(connected=self.connected > 0, least_gaps=tuple(gaps.tolist()))
+        for name, bounds in OBSERVED.items():
+            self._check_optional(name, *bounds)
+        self._check_optional("tail_index", 1)
 
     def __repr__(self) -> str:
         shown = ", ".join(
@@ -146,20 +135,15 @@ class Twin(Tuned):
         if n and not self.n:
             raise ValueError("a graph with no nodes has no larger twin")
         kinds = self.degrees.argsort(kind="stable")
-        degrees, counts = (
-            self.degrees[kinds],
-            laws.whole_counts(self.counts[kinds] * (n / max(self.n, 1))),
-        )
+        degrees = self.degrees[kinds]
+        counts = laws.whole_counts(self.counts[kinds] * (n / max(self.n, 1)))
         bins = np.zeros_like(kinds)
         if self.tail_index is not None and n > self.n:
             degrees, counts, source = _grow_hubs(degrees, counts, n / self.n, self.tail_index)
             kinds = kinds[source]
             bins = degree_bins(degrees, counts) * (degrees > self.degrees.max())
-        degrees, classes, width = (
-            np.minimum(degrees, n - 1),
-            self.classes[kinds],
-            bins.max(initial=0) + 1,
-        )
+        degrees, classes = np.minimum(degrees, n - 1), self.classes[kinds]
+        width = bins.max(initial=0) + 1
         clumps = self.clump_sizes[kinds], self.clump_densities[kinds]
         census, keys = take_census(
             degrees, counts, *clumps, classes * width + bins, self.connected[classes]

@@ -58,9 +58,8 @@ def kernel_constants(kernel: Kernel, dimension: int) -> tuple[float, float]:
     """Return κ₂ = ∫ k(u) du and κ₃ = ∬ k(u) k(v) k(u − v) du dv."""
     levels, log_radii, volumes = stack(kernel, dimension)
     balls = levels @ volumes
-    return float(balls.sum()), float(
-        triangle_integrals(balls[None], log_radii, kernel, dimension)[0]
-    )
+    (triangles,) = triangle_integrals(balls[None], log_radii, kernel, dimension)
+    return float(balls.sum()), float(triangles)
 
 
 def triangle_integrals(stacks: Floats, log_radii: Grid, kernel: Kernel, dimension: int) -> Floats:
