@@ -59,7 +59,7 @@ def test_the_halo_keeps_pairs_in_reach_at_its_chance():
     for seed in range(10):
         draw = SolvedDraw(recipe, seed)
         members = draw.ring.members(0)
-        pairs, scores = draw.proposer.within(draw.proposer.sorted(0), members)
+        pairs, scores = draw.proposer.within(draw.proposer.sorted(0), members, 1)
         near = pairs_of(np.argwhere(in_reach(recipe, members, 1, 1.0)))
         chosen = pairs_of(pairs[scores <= 1])
         assert chosen <= near

@@ -20,9 +20,9 @@ from graphdial.io.source import Block, Source
 from graphdial.io.stream import EdgeStream, to_json
 from graphdial.runtime.threads import in_order
 
-_TITLE = "# graphdial edge list"
+OWN_TITLE = "# graphdial edge list"
 _OWN_HEADER = re.compile(
-    _TITLE.encode() + rb"\n# nodes: (\d+)\n(?:# edges: (\d+)\n)?(?:# provenance: (\{.*\})\n)?"
+    OWN_TITLE.encode() + rb"\n# nodes: (\d+)\n(?:# edges: (\d+)\n)?(?:# provenance: (\{.*\})\n)?"
 )
 _SAYS_DIRECTED = re.compile(r"[#%]\s*(?:directed|asym)\b", re.IGNORECASE)
 _SAYS_BIPARTITE = re.compile(rb"%\s*bip\b")
@@ -73,7 +73,7 @@ def read_columns(
 
 def write(stream: EdgeStream, path: FilePath) -> None:
     """Write ``u v`` lines below comments that keep the node count and the provenance."""
-    header = [_TITLE, f"# nodes: {stream.n}"]
+    header = [OWN_TITLE, f"# nodes: {stream.n}"]
     if stream.graph is not None:
         header.append(f"# edges: {stream.graph.m}")
     if stream.provenance:

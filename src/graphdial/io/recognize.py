@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from graphdial.io.atomic import UNFINISHED
+from graphdial.io.edgelist import OWN_TITLE
 from graphdial.io.formats import format_by_name
 from graphdial.io.matrix import looks_like_matrix
 from graphdial.io.source import Source
@@ -36,6 +37,8 @@ def recognize(source: Source) -> str:
     if named not in _LOOSELY_NAMED:
         return str(named)
     head = source.head.data
+    if head.startswith(OWN_TITLE.encode()):
+        return "edgelist"
     if re.match(rb"\s*%+\s*MatrixMarket", head, re.IGNORECASE):
         return "mtx"
     if head.lstrip().startswith(b"<") and (root := re.search(rb"<(graphml|gexf)\b", head)):

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
@@ -49,6 +49,7 @@ class Source:
     encoding: str | None = None
     threads: int | None = None
     ends_mid_line: bool = field(default=False, init=False)
+    sampled: Any = field(default=None, init=False)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

@@ -154,7 +154,13 @@ def is_number(text: str) -> bool:
 
 
 def sample(source: Source) -> tuple[Dialect, list[Row]]:
-    """Return a table's dialect and its first rows."""
+    """Return a table's dialect and its first rows, which are looked at only once."""
+    source.sampled = source.sampled or _sample(source)
+    dialect, rows = source.sampled
+    return dialect, rows
+
+
+def _sample(source: Source) -> tuple[Dialect, list[Row]]:
     declared = _DECLARED_SEPARATOR.match(source.head.data)
     separator = source.separator or (declared[1].decode() if declared else _separator(source.head))
     if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':

@@ -32,6 +32,6 @@ def split_block(block: Block, comment_mark: str) -> Words:
     counts = np.diff(words_so_far, prepend=0)
     kept = counts == 0
     kept[~kept] = data[starts[(words_so_far - counts)[~kept]]] != ord(comment_mark)
-    pieces = arrow.from_bytes(block.data, np.append(bounds, len(data)))
+    pieces = arrow.from_bytes(block.data, bounds if len(bounds) else np.zeros(1, int))
     text = pieces.take(arrow.from_numpy(2 * np.flatnonzero(np.repeat(kept, counts))))
     return Words(text, block.first_line + np.flatnonzero(kept), counts[kept])

@@ -29,7 +29,7 @@ def real_number(
         )
         if bound is not None
     ]
-    if isinstance(value, numbers.Real) and not isinstance(value, bool):
+    if isinstance(value, (float, int, numbers.Real)) and not isinstance(value, bool):
         number = float(value)
         if math.isfinite(number) and all(holds(number, bound) for _, holds, bound in bounds):
             return number
@@ -41,7 +41,7 @@ def whole_number(name: str, value: object, *, at_least: int = 0, at_most: int | 
     """Return ``value`` as an int, if it is whole (``1e6`` is) and within the given bounds."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+    if isinstance(value, (int, numbers.Integral)) and not isinstance(value, bool):
         number = int(value)
         if number >= at_least and (at_most is None or number <= at_most):
             return number

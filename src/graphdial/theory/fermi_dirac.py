@@ -10,6 +10,7 @@ from graphdial.runtime.arrays import Floats, as_floats, id_type
 
 _GRID_STEP = 1 / 8
 _STENCIL = np.arange(-4, 6)
+_FEW_POINTS = 128
 
 
 def fermi_dirac(x: Floats, y: Floats) -> Floats:
@@ -39,9 +40,12 @@ class PairSums:
     """
 
     def __init__(self, points: Floats) -> None:
-        cells, offsets = np.divmod(points / _GRID_STEP, 1)
-        grid = np.unique(np.unique(cells)[:, None] + _STENCIL)
         self._knots, self._from_knots = points, None
+        if len(points) <= _FEW_POINTS:
+            return
+        cells = np.floor(points / _GRID_STEP)
+        offsets = points / _GRID_STEP - cells
+        grid = np.unique(np.unique(cells)[:, None] + _STENCIL)
         if len(points) > len(grid):
             self._knots = grid * _GRID_STEP
             self._from_knots = _interpolation(np.searchsorted(grid, cells), offsets, len(grid))
@@ -51,7 +55,8 @@ class PairSums:
         table, spread = function(self._knots[:, None], self._knots), self._from_knots
         if spread is None:
             return lambda vector: table @ vector
-        return lambda vector: spread @ (table @ (spread.T @ vector))
+        gather = spread.T
+        return lambda vector: spread @ (table @ (gather @ vector))
 
 
 def _interpolation(cells: Any, offsets: Floats, knot_count: int) -> Any:

@@ -10,7 +10,8 @@ TOLERANCE = 1e-8
 _MOST_STEPS = 200
 _LONGEST_STEP = 3.0
 _RIDGE = 1e-13
-_MANY_DEGREES = 100_000
+_MANY_DEGREES = 2000
+_DEGREES_A_BIN, _MOST_BINS = 8, 50_000
 
 
 def solve_multipliers(degrees: Floats, counts: Array, shifts: Floats | float = 0.0) -> Floats:
@@ -40,7 +41,7 @@ def _first_guess(degrees: Floats, counts: Array, shifts: Floats | float) -> Floa
     if len(degrees) < _MANY_DEGREES or np.any(shifts):
         return np.asarray(np.log(degrees @ counts) / 2 - logs + shifts)
     # λ is smooth in the degree, so solving for narrow bins leaves little to do for all the nodes.
-    width = 2 * (logs[0] - logs[-1] + 1) / _MANY_DEGREES
+    width = (logs[0] - logs[-1] + 1) / min(len(logs) / _DEGREES_A_BIN, _MOST_BINS)
     # The two extremes get bins of their own, so that nothing is extrapolated.
     firsts = np.union1d(np.flatnonzero(np.diff(logs // width)) + 1, (0, 1, len(logs) - 1))
     sizes = np.add.reduceat(counts, firsts)

@@ -75,6 +75,8 @@ class BlockDraw(Draw):
         hurdles = np.empty(room)
         table = plan.starts, plan.floor, plan.ceiling, plan.first_job
         count, doubts = sift(number, self.key, *table, blocks, edges, doubtful, hurdles)
+        if not doubts:
+            return edges[:count]
         doubtful = doubtful[:doubts]
         chances = self.rule(self.nodes.marks(doubtful[:, 0]), self.nodes.marks(doubtful[:, 1]))
         cleared = doubtful.compress(hurdles[:doubts] < chances, axis=0)

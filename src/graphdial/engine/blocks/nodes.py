@@ -4,6 +4,7 @@ A node's place in that order is its rank. Classes grow geometrically with rank, 
 told apart and any rule that falls with the marks is bounded closely on each pair of classes.
 """
 
+import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -107,12 +108,11 @@ class RandomNodes(Nodes):
     ) -> Self:
         """Draw ``n`` nodes, in classes whose values of U end at ``cuts``; the last cut is 1."""
         ends = _geometric_shares(n) if cuts is None else cuts
-        widths = np.diff(ends, prepend=0.0)
-        sizes = np.random.default_rng(stream_key(seed, "class sizes")).multinomial(n, widths)
-        # U stays strictly inside its class, where an unbounded law is finite.
-        begins = np.concatenate(([ends[0] * 2.0**-53], ends[:-1]))
-        shares = np.column_stack((begins, np.nextafter(ends, 0)))[sizes > 0]
-        starts = np.concatenate(([0], np.cumsum(sizes[sizes > 0])))
+        sizes: Ints = np.array([n])
+        if len(ends) > 1:
+            widths = np.append(ends[0], ends[1:] - ends[:-1])
+            sizes = np.random.default_rng(stream_key(seed, "class sizes")).multinomial(n, widths)
+        starts, shares = _occupied_classes(sizes, ends)
         lowest, highest = quantile(shares).T
         keys = stream_key(seed, "marks"), stream_key(seed, "ids")
         return cls(starts, lowest, highest, quantile, shares, *keys)
@@ -150,6 +150,7 @@ def _all_ranks(n: int) -> Ints:
     return cast(Ints, np.arange(n, dtype=id_type(n)))
 
 
+@functools.lru_cache(maxsize=16)
 def _geometric_shares(n: int) -> Floats:
     """Return the share of the nodes below each class's end, from a fraction of one node up to 1."""
     # K classes cost K² blocks and leave about 1/K of the candidates in doubt, which balance at ∛n.
@@ -163,6 +164,18 @@ def share_of(key: Key, shares: Floats, owner: int, rank: int) -> float:
     """Return the U of a node in the class ``owner``."""
     begin, end = shares[owner, 0], shares[owner, 1]
     return float(begin + (end - begin) * uniform(key, rank))
+
+
+@kernel
+def _occupied_classes(sizes: Ints, ends: Floats) -> tuple[Ints, Floats]:
+    starts, shares, count = np.zeros(len(sizes) + 1, np.int64), np.empty((len(sizes), 2)), 0
+    for number in range(len(sizes)):
+        # U stays strictly inside its class, where an unbounded law is finite.
+        shares[count, 0] = ends[number - 1] if number else ends[0] * 2.0**-53
+        shares[count, 1] = np.nextafter(ends[number], 0.0)
+        starts[count + 1] = starts[count] + sizes[number]
+        count += sizes[number] > 0
+    return starts[: count + 1], shares[:count]
 
 
 @kernel

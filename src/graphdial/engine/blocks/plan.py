@@ -9,6 +9,7 @@ import numpy as np
 from graphdial.engine.blocks.nodes import Nodes
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.checks import real_number
+from graphdial.runtime.compiled import kernel
 
 Rule: TypeAlias = Callable[[Floats, Floats], Floats]
 """The probabilities of joining nodes with these marks, element by element, in plain NumPy."""
@@ -49,19 +50,10 @@ class Plan:
         ceiling_of: Callable[[Ints, Ints], Floats],
     ) -> Self:
         """Plan from the least and greatest probability between classes ``a`` and ``b``."""
-        # Huge classes are split, so that a block's pairs can be numbered in 64 bits.
-        starts = np.union1d(class_starts, np.arange(0, class_starts[-1], _LARGEST_CLASS))
-        owners = np.searchsorted(class_starts, starts[:-1], side="right") - 1
-        sizes = np.diff(starts).astype(float)
-        a, b = np.nonzero(np.tri(len(sizes), dtype=bool))
-        floor, ceiling = floor_of(owners[a], owners[b]), ceiling_of(owners[a], owners[b])
+        starts, a, b = _blocks_between(class_starts)
+        floor, ceiling = (np.ascontiguousarray(of(a, b), float) for of in (floor_of, ceiling_of))
         real_number("a pair's probability", ceiling.max(initial=0), at_most=1)
-        pairs = sizes[a] * np.where(a == b, (sizes[a] - 1) / 2, sizes[b])
-        # One more for each block covers rounding, and the cost of a block that yields nothing.
-        loads = np.ceil(pairs * ceiling) + 1
-        first_job = ((np.cumsum(loads) - loads) / CANDIDATES_A_JOB).astype(np.int64)
-        expected_edges = float(np.sum(pairs * (floor + ceiling))) / 2
-        return cls(starts, floor, ceiling, first_job, float(loads.sum()), expected_edges)
+        return cls(starts, floor, ceiling, *_deal(starts, floor, ceiling))
 
     @property
     def job_count(self) -> int:
@@ -72,3 +64,40 @@ class Plan:
     def room(self) -> int:
         """A number of candidates that a job exceeds with a probability below e⁻²⁰⁰."""
         return int(1.5 * min(self.expected_candidates, 2 * CANDIDATES_A_JOB)) + 1000
+
+
+@kernel
+def _blocks_between(class_starts: Ints) -> tuple[Ints, Ints, Ints]:
+    """Return the classes' starts, with huge ones split, and the two classes of each block.
+
+    Splitting lets a block's pairs be numbered in 64 bits.
+    """
+    starts = np.zeros(len(class_starts) + class_starts[-1] // _LARGEST_CLASS + 1, np.int64)
+    owners, count = np.empty(len(starts), np.int64), 0
+    for owner in range(len(class_starts) - 1):
+        while starts[count] < class_starts[owner + 1]:
+            next_split = (starts[count] // _LARGEST_CLASS + 1) * _LARGEST_CLASS
+            owners[count], starts[count + 1] = owner, min(class_starts[owner + 1], next_split)
+            count += 1
+    blocks = count * (count + 1) // 2
+    rows, columns = np.empty(blocks, np.int64), np.empty(blocks, np.int64)
+    for a in range(count):
+        for b in range(a + 1):
+            rows[a * (a + 1) // 2 + b], columns[a * (a + 1) // 2 + b] = owners[a], owners[b]
+    return starts[: count + 1], rows, columns
+
+
+@kernel
+def _deal(starts: Ints, floor: Floats, ceiling: Floats) -> tuple[Ints, float, float]:
+    """Return each block's first job, and the candidates and the edges that all expect."""
+    first_job, block, candidates, edges = np.empty(len(floor), np.int64), 0, 0.0, 0.0
+    for a in range(len(starts) - 1):
+        rows = float(starts[a + 1] - starts[a])
+        for b in range(a + 1):
+            pairs = rows * ((rows - 1) / 2 if a == b else starts[b + 1] - starts[b])
+            first_job[block] = candidates / CANDIDATES_A_JOB
+            # One more for each block covers rounding, and the cost of a block that yields nothing.
+            candidates += np.ceil(pairs * ceiling[block]) + 1
+            edges += pairs * (floor[block] + ceiling[block]) / 2
+            block += 1
+    return first_job, candidates, edges

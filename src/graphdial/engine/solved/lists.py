@@ -16,6 +16,9 @@ from graphdial.engine.lanes import (
 )
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
+from graphdial.runtime.prefetch import prefetch
+
+_PAIRS_AHEAD = 24
 
 
 class Lists(NamedTuple):
@@ -111,11 +114,15 @@ def _list_by_node(pairs: Edges, scores: Floats, lists: Lists) -> None:
         starts[node + 1] += starts[node]
         stops[node] = starts[node]
     for pair in range(len(scores)):
+        soon = np.uint64(min(pair + _PAIRS_AHEAD, len(scores) - 1))
         for end in range(2):
-            owner = np.uint32(pairs[pair, end])
-            slot = np.uint64(stops[owner])
-            partners[slot], listed_scores[slot] = pairs[pair, 1 - end], scores[pair]
-            stops[owner] += 1
+            prefetch(partners, stops[np.uint32(pairs[soon, end])])
+            prefetch(listed_scores, stops[np.uint32(pairs[soon, end])])
+        one, other, score = np.uint32(pairs[pair, 0]), np.uint32(pairs[pair, 1]), scores[pair]
+        here, there = np.uint64(stops[one]), np.uint64(stops[other])
+        stops[one], stops[other] = stops[one] + 1, stops[other] + 1
+        partners[here], listed_scores[here] = other, score
+        partners[there], listed_scores[there] = one, score
 
 
 @kernel

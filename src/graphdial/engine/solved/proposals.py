@@ -1,7 +1,8 @@
 """The pairs that the samplers offer to a solved graph."""
 
+import operator
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from graphdial.engine.spatial.tile import tile_gap
 from graphdial.engine.streams import Key, stream_key, uniform, word
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.compiled import kernel
+from graphdial.runtime.threads import in_order
 
+_PIECES = 2
 _ROUNDING = 1 + 2.0**-12
 
 
@@ -43,27 +46,19 @@ class Proposer:
         reach = self._farthest[present, : self._lightest_hub].max(initial=-1)
         return {other for other in range(tiles) if tile_gap(own.tile.number, other, tiles) <= reach}
 
-    def within(self, own: Sorted, members: Members) -> tuple[Edges, Floats]:
+    def within(self, own: Sorted, members: Members, threads: int | None) -> tuple[Edges, Floats]:
         """Return pairs of one tile, numbered from its first node, and their scores.
 
         There are enough for the weights to move by the census's slack. Clumps' edges score 0.
         """
-        number, recipe, classes = own.tile.number, self.recipe, members.classes
-        pairs, scores = [members.clump_edges], [np.zeros(len(members.clump_edges), np.float32)]
-        for band, draw in zip(recipe.bands, self.generous, strict=True):
-            found = draw.run({number: own}, Job(number, [number], 0, 1))
-            pairs.append(_numbered_from(members.first, found))
-            scores.append(np.empty(len(found), np.float32))
-            _score_by_distance(pairs[-1], classes, members.positions, band.reach, scores[-1])
-        chances = np.minimum(recipe.shortcuts * recipe.census.slack, 1)
-        pairs.append(_numbered_from(members.first, self._shortcuts(chances, number, number)))
-        scores.append(np.empty(len(pairs[-1]), np.float32))
-        key, highest = (
-            stream_key(self.seed, f"scores {number}"),
-            chances / recipe.shortcuts.clip(1e-300),
-        )
-        _score_by_chance(key, pairs[-1], classes, highest, scores[-1])
-        all_pairs, all_scores = np.concatenate(pairs), np.concatenate(scores)
+        jobs = [partial(self._shortcuts_within, own.tile.number, members)]
+        for band, draw in zip(self.recipe.bands, self.generous, strict=True):
+            for piece in range(_PIECES):
+                job = Job(own.tile.number, [own.tile.number], piece, _PIECES)
+                jobs.append(partial(_near_pairs, draw, band.reach, own, members, job))
+        clumps = members.clump_edges, np.zeros(len(members.clump_edges), np.float32)
+        found = zip(clumps, *in_order(operator.call, jobs, threads), strict=True)
+        all_pairs, all_scores = map(np.concatenate, found)
         if not self.has_sides:
             return all_pairs, all_scores
         standing = self.standing(all_pairs, members.first)
@@ -91,6 +86,17 @@ class Proposer:
         _toss_same_side(stream_key(self.seed, "sides"), numbers, chances, standing)
         return standing
 
+    def _shortcuts_within(self, tile: int, members: Members) -> tuple[Edges, Floats]:
+        chances = np.minimum(self.recipe.shortcuts * self.recipe.census.slack, 1)
+        pairs = _numbered_from(members.first, self._shortcuts(chances, tile, tile))
+        highest, scores = (
+            chances / self.recipe.shortcuts.clip(1e-300),
+            np.empty(len(pairs), np.float32),
+        )
+        key = stream_key(self.seed, f"scores {tile}")
+        _score_by_chance(key, pairs, members.classes, highest, scores)
+        return pairs, scores
+
     def _shortcuts(self, chances: Floats, one: int, other: int) -> Edges:
         return shortcuts(stream_key(self.seed, "shortcuts"), self.ring.firsts, chances, one, other)
 
@@ -114,6 +120,15 @@ class Proposer:
     @cached_property
     def _lightest_hub(self) -> int:
         return lightest_hub(self.ring, self._farthest.max(axis=1))
+
+
+def _near_pairs(
+    draw: SpatialDraw, reach: Floats, own: Sorted, members: Members, job: Job
+) -> tuple[Edges, Floats]:
+    pairs = _numbered_from(members.first, draw.run({job.target: own}, job))
+    scores = np.empty(len(pairs), np.float32)
+    _score_by_distance(pairs, members.classes, members.positions, reach, scores)
+    return pairs, scores
 
 
 def _numbered_from(first: int, pairs: Edges) -> Edges:

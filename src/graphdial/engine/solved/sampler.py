@@ -20,7 +20,7 @@ from graphdial.engine.streams import stream_key
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.progress import tracked
-from graphdial.runtime.threads import in_order
+from graphdial.runtime.threads import in_order, thread_count
 
 Result = TypeVar("Result")
 
@@ -104,17 +104,18 @@ class SolvedDraw(Draw):
             for target in numbers:
                 found[target] += self.proposer.between(own[target], other)
         for number in numbers:
-            yield from self.solve(self._pose(own[number], found.pop(number))).chunks
+            yield from self.solve(self._pose(own[number], found.pop(number), 1)).chunks
 
     def for_each_tile(
         self, work: Callable[[Problem], Result], threads: int | None
     ) -> Iterator[Result]:
         """Pose each tile's problem, and yield what ``work`` makes of it."""
         tiles = list(in_order(self.proposer.sorted, range(self.ring.tiles), threads))
+        threads_a_tile = max(thread_count(threads) // len(tiles), 1)
 
         def work_on(own: Sorted) -> Result:
             found = (pairs for other in tiles for pairs in self.proposer.between(own, other))
-            return work(self._pose(own, found))
+            return work(self._pose(own, found, threads_a_tile))
 
         return tracked("Drawing edges", in_order(work_on, tiles, threads), len(tiles))
 
@@ -140,7 +141,7 @@ class SolvedDraw(Draw):
         outward = np.column_stack([ids[near[ours]], self.ring.ids_of(far[ours])])
         return Solved(members, solver.weights, [*chunks, solver.edges(ids), outward])
 
-    def _pose(self, own: Sorted, between_tiles: Iterable[Edges]) -> Problem:
+    def _pose(self, own: Sorted, between_tiles: Iterable[Edges], threads: int) -> Problem:
         members = self.ring.members(tile := own.tile.number)
         crossing = crossing_of(self.ring, tile, members, between_tiles)
-        return Problem(tile, members, crossing, *self.proposer.within(own, members))
+        return Problem(tile, members, crossing, *self.proposer.within(own, members, threads))

@@ -51,7 +51,7 @@ def make_plan(rule: Rule, population: Population) -> Plan:
     ceilings = np.zeros((len(low), len(low), len(squared)), real)
     possible, likely = np.zeros((2, len(low), len(low), GRADES), np.int64)
     _tabulate(rule, means[:, None].astype(real), squared, ceilings, possible, likely)
-    chances = ceilings @ (volumes[1:] - volumes[:-1])
+    chances = np.einsum("abs,s->ab", ceilings, volumes[1:] - volumes[:-1])
     density = 2 * shares @ chances @ shares - shares**2 @ chances.diagonal()
     tops = low[:, None] + (high - low)[:, None] * _GRADE_TOPS
     _tabulate(rule, (tops * _SLACK).astype(real), squared, ceilings, possible, likely)
