@@ -14,6 +14,7 @@ from graphdial.engine.blocks import plan as block_plan
 from graphdial.engine.cuda.device import find_gpu
 from graphdial.engine.cuda.nodes import all_nodes
 from graphdial.engine.solved import sampler
+from graphdial.engine.solved.tiling import Tiling
 from graphdial.engine.spatial import populations
 from graphdial.models import base
 from graphdial.models.tuned import base as tuned
@@ -89,7 +90,7 @@ def test_the_device_solves_for_the_edges_of_the_cpu(device, asked):
 
 def test_a_large_tuned_graph_is_solved_by_tiles_and_judged_by_estimates(device, monkeypatch):
     model = gd.dial(n=6000, mean_degree=8, exponent=3, clustering=0.3)
-    monkeypatch.setattr(sampler, "tiles_for", lambda recipe: 4)
+    monkeypatch.setattr(sampler, "tiling_for", lambda recipe: Tiling(4))
     monkeypatch.setattr(tuned, "MOST_EDGES_MEASURED", 0)
     assert model.sample(rng=5, device="cuda") == model.sample(rng=5)
 

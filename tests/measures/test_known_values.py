@@ -119,3 +119,11 @@ def test_what_the_solvers_call_needs_no_scipy_routine():
         "assert not {'scipy.sparse', 'scipy.special', 'matplotlib'} & (set(sys.modules) - before)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_small_dense_part_sets_the_spectral_radius():
+    n = 200_000
+    ring = np.column_stack([np.arange(n), (np.arange(n) + 1) % n])
+    clique = n + np.argwhere(np.tri(4, k=-1))
+    assert gd.spectral_radius(gd.Graph(n + 4, np.vstack([ring, clique]))) == pytest.approx(3)
+    assert gd.spectral_radius(gd.Graph(n, ring[:-1])) == pytest.approx(2, rel=1e-4)

@@ -165,3 +165,8 @@ def test_a_request_out_of_reach_is_refused(asked, message):
 def test_a_graph_too_large_for_memory_is_refused():
     with pytest.raises(ValueError, match="GB of memory"):
         gd.dial(n=10**11, mean_degree=20, exponent=3, clustering=0.3).sample(rng=1)
+
+
+def test_a_low_clustering_is_met_in_proportion():
+    graph = gd.dial(n=100_000, mean_degree=10, exponent=2.8, clustering=0.005).sample(rng=1)
+    assert gd.clustering(graph) == pytest.approx(0.005, rel=0.2)

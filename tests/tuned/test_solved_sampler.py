@@ -8,8 +8,11 @@ from hypothesis import strategies as st
 import graphdial as gd
 from graphdial.engine.solved import sampler, weights
 from graphdial.engine.solved.recipe import Band, Census, Recipe
+from graphdial.engine.solved.ring import Ring
 from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.engine.solved.shortcuts import shortcuts
+from graphdial.engine.solved.stubs import deal_stubs, matched_pairs
+from graphdial.engine.solved.tiling import Tiling, tiling_for
 from graphdial.models.tuned.calibration import Knobs
 
 
@@ -59,7 +62,9 @@ def test_the_halo_keeps_pairs_in_reach_at_its_chance():
     for seed in range(10):
         draw = SolvedDraw(recipe, seed)
         members = draw.ring.members(0)
-        pairs, scores = draw.proposer.within(draw.proposer.sorted(0), members, 1)
+        pairs, scores = draw.proposer.within(
+            draw.proposer.sorted(0), members, members.clump_edges, 1
+        )
         near = pairs_of(np.argwhere(in_reach(recipe, members, 1, 1.0)))
         chosen = pairs_of(pairs[scores <= 1])
         assert chosen <= near
@@ -100,7 +105,7 @@ def test_solved_lists_give_exactly_the_pairs_under_their_weights(seed, n):
 
 @pytest.mark.parametrize("knobs", [Knobs(-0.4, -0.4), Knobs(0.5, 0.0), Knobs(-0.5, -2.8)])
 def test_tiles_keep_the_degrees_the_component_and_the_edges(monkeypatch, knobs):
-    monkeypatch.setattr(sampler, "tiles_for", lambda recipe: 8)
+    monkeypatch.setattr(sampler, "tiling_for", lambda recipe: Tiling(8))
     monkeypatch.setattr(SolvedDraw, "regions", 4)
     model = gd.Dialled(n=12_000, mean_degree=12, exponent=3, connected=True, communities=5)
     recipe = model.recipe(model.n, knobs)
@@ -125,7 +130,7 @@ def by_regions(draw):
 
 @pytest.mark.parametrize("mixing", [-0.4, 0.3])
 def test_a_region_makes_its_border_again_and_takes_hubs_from_the_rest(monkeypatch, mixing):
-    monkeypatch.setattr(sampler, "tiles_for", lambda recipe: 32)
+    monkeypatch.setattr(sampler, "tiling_for", lambda recipe: Tiling(32))
     monkeypatch.setattr(SolvedDraw, "regions", 8)
     model = gd.Dialled(n=40_000, mean_degree=8, exponent=2.8, rank_assortativity=mixing)
     draw = SolvedDraw(model.recipe(model.n, Knobs(-0.3, -0.3)), 3)
@@ -134,3 +139,50 @@ def test_a_region_makes_its_border_again_and_takes_hubs_from_the_rest(monkeypatc
     assert np.median(borders) <= 8
     assert 0 < shared <= model.n / 32
     assert np.array_equal(by_regions(draw), draw.edges(1))
+
+
+@pytest.mark.parametrize("level", [-2.6, -2, -1.95, -1.6])
+def test_stubs_keep_the_degrees_and_the_mixing_of_independent_shortcuts(monkeypatch, level):
+    model = gd.Dialled(n=40_000, mean_degree=12, exponent=2.8, rank_assortativity=0.25)
+    recipe = model.recipe(model.n, Knobs(level, level))
+    independent = gd.Graph(model.n, SolvedDraw(recipe, 3).edges(1))
+    monkeypatch.setattr(sampler, "tiling_for", lambda recipe: Tiling(8, stubs=True))
+    monkeypatch.setattr(SolvedDraw, "regions", 4)
+    draw = SolvedDraw(recipe, 3)
+    graph = gd.Graph(model.n, edges := draw.edges(2))
+    assert not graph.dropped
+    assert model.degree_error(graph.degrees) < 0.01
+    error = np.sqrt(2 / graph.m)
+    assert gd.rank_assortativity(graph) == pytest.approx(
+        gd.rank_assortativity(independent), abs=4 * error
+    )
+    assert np.array_equal(by_regions(draw), edges)
+
+
+def test_stubs_join_every_pair_of_two_classes_alike():
+    recipe, runs = two_classes(shortcut=0.005), 400
+    counts = np.zeros((500, 500))
+    for seed in range(runs):
+        ring = Ring(recipe, 1, seed)
+        pairs = matched_pairs(deal_stubs(recipe, ring, np.uint64(seed)), 0, ring.n)
+        counts[pairs[:, 0], pairs[:, 1]] += 1
+    assert np.array_equal(counts, counts.T)
+    across = counts[:200, 400:]
+    # The first kind has 4 of the 4.5 stubs that its class has on average.
+    expected = runs * recipe.shortcuts[0, 1] * 4 / 4.5
+    assert across.mean() == pytest.approx(expected, abs=4 * np.sqrt(expected / across.size))
+    # Each node's stubs are a whole number, so the pairs are alike given the two ends' totals.
+    given_totals = np.outer(across.sum(axis=1), across.sum(axis=0)) / across.sum()
+    dispersion = np.mean((across - given_totals) ** 2 / given_totals)
+    assert dispersion == pytest.approx(1, abs=4 * np.sqrt(2 / across.size))
+
+
+def test_only_a_large_graph_of_shortcuts_takes_stubs():
+    def tiling(n, level=-2, **request):
+        model = gd.Dialled(n=n, **{"mean_degree": 40, "exponent": 2.6} | request)
+        return tiling_for(model.recipe(n, Knobs(level, level)))
+
+    assert tiling(5 * 10**7) == Tiling(256, stubs=True)
+    assert not tiling(10**6).stubs
+    assert not tiling(5 * 10**7, level=-0.4).stubs
+    assert not tiling(5 * 10**7, connected=True).stubs

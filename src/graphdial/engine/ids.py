@@ -48,6 +48,21 @@ def shuffled(key: Key, n: int, index: int, moves: Ints | None = None) -> int:
 
 
 @formula
+def unshuffled(key: Key, n: int, entry: int) -> int:
+    """Return the index at which the permutation has this entry."""
+    rows, low_bits, turns = _grid(n)
+    while True:
+        high, low = entry >> low_bits, entry & ((1 << low_bits) - 1)
+        for turn in range(turns - 2, -1, -2):
+            low ^= _move(key, n, turn + 1, high)
+            high -= _move(key, n, turn, low)
+            high += rows * (high < 0)
+        entry = (high << low_bits) | low
+        if entry < n:
+            return entry
+
+
+@formula
 def _grid(n: int) -> tuple[int, int, int]:
     """Return the grid's rows, the bits of its columns, and how many turns mix it."""
     low_bits = max(int((np.float64(n).view(np.int64) >> 52) - 1023) >> 1, 1)

@@ -13,8 +13,9 @@ from graphdial.models.given_degrees import DegreeModel
 from graphdial.models.graphical import require_graphical
 from graphdial.runtime.arrays import Array, Edges, Ints
 from graphdial.runtime.checks import real_number, whole_number
-from graphdial.runtime.compiled import formula, kernel
+from graphdial.runtime.compiled import kernel
 from graphdial.runtime.memory import require_memory
+from graphdial.runtime.search import first_above
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -90,22 +91,9 @@ def _havel_hakimi(edges: Edges, wanted: Ints, ids: Ints) -> None:
         first = hub - wanted[hub]
         # Among nodes that tie for the last places, taking the earliest keeps `wanted` ascending.
         tie = wanted[first]
-        tie_begin, tie_end = _first_above(wanted, hub, tie - 1), _first_above(wanted, hub, tie)
+        tie_begin, tie_end = first_above(wanted, 0, hub, tie - 1), first_above(wanted, 0, hub, tie)
         for place in range(first, hub):
             other = place if place >= tie_end else place - first + tie_begin
             edges[count, 0], edges[count, 1] = ids[hub], ids[other]
             wanted[other] -= 1
             count += 1
-
-
-@formula
-def _first_above(ascending: Ints, stop: int, value: int) -> int:
-    # NumPy's search would do, but takes Numba seconds to compile.
-    begin = 0
-    while begin < stop:
-        middle = (begin + stop) // 2
-        if ascending[middle] > value:
-            stop = middle
-        else:
-            begin = middle + 1
-    return begin

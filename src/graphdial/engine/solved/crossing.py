@@ -20,7 +20,7 @@ class Crossing(NamedTuple):
 def crossing_of(ring: Ring, tile: int, members: Members, found: Iterable[Edges]) -> Crossing:
     """Merge the pairs ``found`` between a tile and the others, and its links to their backbones."""
     one, other = np.concatenate([*found, _links(ring, tile)], dtype=np.int64).T
-    is_near = (one >= members.first) & (one < members.first + len(members.degrees))
+    is_near = members.holds(one)
     near, far = np.where(is_near, one, other) - members.first, np.where(is_near, other, one)
     keys = np.sort(near * ring.n + far)
     return Crossing(*np.divmod(keys[np.diff(keys, prepend=-1) > 0], ring.n))

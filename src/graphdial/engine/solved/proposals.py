@@ -10,6 +10,7 @@ from graphdial.engine.rules.affinity import Affinity
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.ring import Members, Ring
 from graphdial.engine.solved.shortcuts import shortcuts
+from graphdial.engine.solved.stubs import deal_stubs, for_stubs, matched_pairs
 from graphdial.engine.spatial.regions import lightest_hub
 from graphdial.engine.spatial.sampler import Job, Sorted, SpatialDraw
 from graphdial.engine.spatial.tile import tile_gap
@@ -25,9 +26,14 @@ _ROUNDING = 1 + 2.0**-12
 class Proposer:
     """Runs the spatial sampler for each band, and the block sampler's skips for shortcuts."""
 
-    def __init__(self, recipe: Recipe, ring: Ring, seed: int) -> None:
+    def __init__(self, recipe: Recipe, ring: Ring, seed: int, *, stubs: bool) -> None:
+        self.stubs = deal_stubs(recipe, ring, stream_key(seed, "stubs")) if stubs else None
+        self.slack = (census := recipe.census).slack
+        if stubs:
+            self.slack = census.slack_for(census.mean_free_degrees - recipe.shortcut_degrees)
+            recipe = recipe._replace(shortcuts=recipe.shortcuts * ~for_stubs(recipe))
         self.recipe, self.ring, self.seed = recipe, ring, seed
-        self.generous = self._draws(recipe.census.slack)
+        self.generous = self._draws(self.slack)
         self.plain = self._draws(1.0) if ring.tiles > 1 else []
         self.has_sides = bool(recipe.same_side.min() < 1)
 
@@ -46,23 +52,37 @@ class Proposer:
         reach = self._farthest[present, : self._lightest_hub].max(initial=-1)
         return {other for other in range(tiles) if tile_gap(own.tile.number, other, tiles) <= reach}
 
-    def within(self, own: Sorted, members: Members, threads: int | None) -> tuple[Edges, Floats]:
+    def matched(self, tile: int, members: Members) -> tuple[Edges, Edges]:
+        """Return the shortcuts from a tile's stubs that stay in it, numbered from its first node,
+        and those that leave it."""
+        if self.stubs is None:
+            return np.empty((0, 2), np.int32), np.empty((0, 2), np.int32)
+        pairs = matched_pairs(self.stubs, tile, self.ring.n)
+        stays = members.holds(pairs[:, 1])
+        inside, outside = pairs.compress(stays, axis=0), pairs.compress(~stays, axis=0)
+        return _numbered_from(members.first, inside), outside
+
+    def within(
+        self, own: Sorted, members: Members, matched: Edges, threads: int | None
+    ) -> tuple[Edges, Floats]:
         """Return pairs of one tile, numbered from its first node, and their scores.
 
-        There are enough for the weights to move by the census's slack. Clumps' edges score 0.
+        There are enough for the weights to move by the ``slack``. Clumps' edges and those
+        that were ``matched`` score 0.
         """
         jobs = [partial(self._shortcuts_within, own.tile.number, members)]
         for band, draw in zip(self.recipe.bands, self.generous, strict=True):
             for piece in range(_PIECES):
                 job = Job(own.tile.number, [own.tile.number], piece, _PIECES)
                 jobs.append(partial(_near_pairs, draw, band.reach, own, members, job))
-        clumps = members.clump_edges, np.zeros(len(members.clump_edges), np.float32)
-        found = zip(clumps, *in_order(operator.call, jobs, threads), strict=True)
+        fixed = np.concatenate([members.clump_edges, matched])
+        certain = fixed, np.zeros(len(fixed), np.float32)
+        found = zip(certain, *in_order(operator.call, jobs, threads), strict=True)
         all_pairs, all_scores = map(np.concatenate, found)
         if not self.has_sides:
             return all_pairs, all_scores
         standing = self.standing(all_pairs, members.first)
-        standing[: len(members.clump_edges)] = True
+        standing[: len(fixed)] = True
         return all_pairs.compress(standing, axis=0), all_scores[standing]
 
     def between(self, own: Sorted, other: Sorted) -> Iterator[Edges]:
@@ -87,7 +107,7 @@ class Proposer:
         return standing
 
     def _shortcuts_within(self, tile: int, members: Members) -> tuple[Edges, Floats]:
-        chances = np.minimum(self.recipe.shortcuts * self.recipe.census.slack, 1)
+        chances = np.minimum(self.recipe.shortcuts * self.slack, 1)
         pairs = _numbered_from(members.first, self._shortcuts(chances, tile, tile))
         highest, scores = (
             chances / self.recipe.shortcuts.clip(1e-300),

@@ -76,7 +76,11 @@ class Census:
     @cached_property
     def slack(self) -> Floats:
         """[a, b]: how many pairs to propose for each edge, so that nearly every node has enough."""
-        degrees = np.maximum(self.mean_free_degrees, 1)
+        return self.slack_for(self.mean_free_degrees)
+
+    def slack_for(self, degrees: Floats) -> Floats:
+        """Return the `slack` if only these degrees, by class, are left to solve for."""
+        degrees = np.maximum(degrees, 1)
         slack = 1.4 + 2.5 / np.sqrt(degrees) + 2.5 / degrees
         # A node's nearest partners are those in its own clump, which it has already.
         slack += np.minimum(3 * (self.lumps - 1) / degrees, 6)
@@ -109,3 +113,10 @@ class Recipe(NamedTuple):
     communities: int
     pull: Floats
     """[class]: how far, from 0 to 1, a node in no clump moves towards the nearest one."""
+
+    @property
+    def shortcut_degrees(self) -> Floats:
+        """[class]: a node's expected number of shortcuts."""
+        standing = self.shortcuts * (1 + self.same_side) / 2
+        degrees: Floats = (standing * self.census.partners).sum(axis=1)
+        return degrees

@@ -43,6 +43,10 @@ class Members(NamedTuple):
         """The nodes' numbers."""
         return np.arange(self.first, self.first + len(self.degrees))
 
+    def holds(self, numbers: Ints) -> Array:
+        """Tell which of these nodes are in the tile."""
+        return (numbers >= self.first) & (numbers < self.first + len(self.degrees))
+
 
 class Ring(Population):
     """Each kind of node spread evenly around the circle, with jitter, and gathered into clumps.

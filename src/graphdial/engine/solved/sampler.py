@@ -12,7 +12,7 @@ from graphdial.engine.solved.proposals import Proposer
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.remainder import remainder, spoils_distribution
 from graphdial.engine.solved.ring import Members, Ring
-from graphdial.engine.solved.tiling import tiles_for
+from graphdial.engine.solved.tiling import tiling_for
 from graphdial.engine.solved.weights import Solver
 from graphdial.engine.spatial.regions import most_regions
 from graphdial.engine.spatial.sampler import Sorted
@@ -25,6 +25,7 @@ from graphdial.runtime.threads import in_order, thread_count
 Result = TypeVar("Result")
 
 _BYTES_AN_EDGE_OF_A_TILE = 130
+_HARMLESS_SHORTFALL = 0.001
 
 
 class Problem(NamedTuple):
@@ -50,7 +51,8 @@ class SolvedDraw(Draw):
 
     def __init__(self, recipe: Recipe, seed: int, threads: int | None = None) -> None:
         self.recipe, self.seed, self.threads = recipe, seed, threads
-        self.ring = Ring(recipe, tiles_for(recipe), seed)
+        tiling = tiling_for(recipe)
+        self.ring = Ring(recipe, tiling.tiles, seed)
         self.n = self.ring.n
         self.expected_edges = float(recipe.census.degrees @ recipe.census.counts) / 2
         require_memory(
@@ -58,7 +60,7 @@ class SolvedDraw(Draw):
             f"solving the weights for {self.expected_edges:,.0f} edges",
             "clustering lets it go piece by piece, and SoftConfiguration needs no solving per node",
         )
-        self.proposer = Proposer(recipe, self.ring, seed)
+        self.proposer = Proposer(recipe, self.ring, seed, stubs=tiling.stubs)
 
     def chunks(self, threads: int | None) -> Iterator[Edges]:
         for solved in self.for_each_tile(self.solve, threads):
@@ -131,7 +133,10 @@ class SolvedDraw(Draw):
             with_tree = add_backbone(pairs, scores, weights, wanted, spanned, members)
             solver = solver_for(*with_tree, wanted, weights).solve()
         chunks = []
-        if spoils_distribution(solver.surplus, wanted):
+        # Stubs leave so little to solve for that many nodes have no partner with room.
+        missing = members.degrees.sum() - len(near) - (wanted + solver.surplus).sum()
+        is_short = self.proposer.stubs and missing > _HARMLESS_SHORTFALL * members.degrees.sum()
+        if is_short or spoils_distribution(solver.surplus, wanted):
             # Nodes inside and outside the large component are kept too far apart to pair.
             places = members.positions + 2 * self.recipe.census.connected[members.classes]
             extra = remainder(stream_key(self.seed, f"remainder {tile}"), solver, places)
@@ -143,5 +148,8 @@ class SolvedDraw(Draw):
 
     def _pose(self, own: Sorted, between_tiles: Iterable[Edges], threads: int) -> Problem:
         members = self.ring.members(tile := own.tile.number)
-        crossing = crossing_of(self.ring, tile, members, between_tiles)
-        return Problem(tile, members, crossing, *self.proposer.within(own, members, threads))
+        inside, outside = self.proposer.matched(tile, members)
+        crossing = crossing_of(self.ring, tile, members, [*between_tiles, outside])
+        return Problem(
+            tile, members, crossing, *self.proposer.within(own, members, inside, threads)
+        )

@@ -16,7 +16,7 @@ from graphdial.measures.streamed import StreamSummary
 from graphdial.models.base import MOST_EDGES_HELD, MOST_NODES, Model, require_room
 from graphdial.models.gnp import Gnp
 from graphdial.models.parameters import same_fields
-from graphdial.models.tuned.calibration import TOLERANCE, Knobs, Trial, calibrate
+from graphdial.models.tuned.calibration import Knobs, Trial, calibrate
 from graphdial.models.tuned.degrees import Histogram
 from graphdial.runtime.arrays import Array, Floats, Ints
 from graphdial.runtime.checks import real_number, whole_number
@@ -141,20 +141,27 @@ class Tuned(Model):
         most_trials = int(np.clip(4e6 / edges, 7, 30))
         start, tolerances = Knobs(*self.knobs), self.tolerances(n)
         if edges > _EDGES_WORTH_A_REHEARSAL:
-            tolerances = np.maximum(tolerances, _TOLERANCE_OF_LARGE_GRAPHS)
+            tolerances = np.maximum(
+                tolerances, np.minimum(2 * tolerances, _TOLERANCE_OF_LARGE_GRAPHS)
+            )
             if (smaller := n // _REHEARSAL_RATIO) > max(self.communities, 40 * edges / n):
                 # The assortativity within reach depends on the size, so only the levels carry over.
                 low, high, *_ = self.calibrated(smaller, seed, threads, device).knobs
                 start = start._replace(low_level=low, high_level=high)
+        start = self.adapted(n, start)
         return calibrate(attempt, targets, start, self.knob_bounds, most_trials, tolerances)
 
     def degree_error(self, degrees: Ints) -> float:
         """Return the KS distance from a graph's degrees to those that it was given."""
         return degree_ks(degrees, np.repeat(*self.degree_histogram(len(degrees))))
 
-    def tolerances(self, n: int) -> Floats | float:
+    @abstractmethod
+    def tolerances(self, n: int) -> Floats:
         """Return the gaps from `targets` at which the search stops."""
-        return TOLERANCE
+
+    def adapted(self, n: int, knobs: Knobs) -> Knobs:
+        """Return where to start at ``n`` nodes, given knobs that were set on fewer."""
+        return knobs
 
     def check(self, n: int, trial: Trial[Drawn], threads: int | None) -> None:
         """Refuse a closest graph that is not close enough. By default any will do."""

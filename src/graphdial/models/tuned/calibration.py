@@ -81,7 +81,7 @@ def calibrate(
     start: Knobs,
     bounds: tuple[Knobs, Knobs],
     most_trials: int,
-    tolerances: Floats | float = TOLERANCE,
+    tolerances: Floats,
 ) -> Trial[Outcome]:
     """Return the closest of a few trials, chosen by Broyden's method in a trust region."""
     kinds = [_TARGETS[name] for name in targets]

@@ -13,13 +13,13 @@ from graphdial.measures.summary import measure
 from graphdial.models.parameters import density_for
 from graphdial.models.tuned import degrees as laws
 from graphdial.models.tuned.base import Drawn, Tuned
-from graphdial.models.tuned.calibration import Knobs, Trial, gaps
+from graphdial.models.tuned.calibration import TOLERANCE, Knobs, Trial, gaps
 from graphdial.models.tuned.classes import degree_bins, take_census
 from graphdial.models.tuned.degrees import Histogram
 from graphdial.models.tuned.mixing import Mixing
 from graphdial.models.tuned.refusal import unreachable
 from graphdial.models.tuned.shaping import Spread, by_degree, shape
-from graphdial.runtime.arrays import Ints
+from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.checks import one_of
 
 CHANCE_LEVEL = -2.0
@@ -27,6 +27,8 @@ CHANCE_LEVEL = -2.0
 clumps that take every edge (1)."""
 DIALS = {"transitivity": 0, "clustering": 0, "assortativity": -1, "rank_assortativity": -1}
 """Each dial's least value. The greatest is 1."""
+_RELATIVE_TOLERANCE, _FINEST_TOLERANCE = 0.2, 0.0005
+_THIN_HALO_LEVEL = -1.7
 _PILOT_EDGES = 250_000
 _PROBES = Knobs(-3, -3), Knobs(0, 0), Knobs(0, 1), Knobs(0.5, 0), Knobs(1, 0), Knobs(1, 1)
 _HUB_CLUMP = 0.9
@@ -94,6 +96,23 @@ class Dialled(Tuned):
         low = self.clustering is not None or self.knobs[0] > 0
         high = self.transitivity is not None
         return Knobs(-3, -3, -0.5, 0), Knobs(float(low), float(high), 0.5, 0)
+
+    def tolerances(self, n: int) -> Floats:
+        # The usual gap would be all of a low clustering.
+        wanted = [
+            TOLERANCE if "assortativity" in name else _RELATIVE_TOLERANCE * target
+            for name, target in self.targets(n).items()
+        ]
+        return np.clip(wanted, _FINEST_TOLERANCE, TOLERANCE)
+
+    def adapted(self, n: int, knobs: Knobs) -> Knobs:
+        # Chance closes fewer triangles as a graph grows, so what had to be held back must be added.
+        if max(knobs.low_level, knobs.high_level) >= CHANCE_LEVEL:
+            return knobs
+        targets, by_chance = self.targets(n), self.mixing(n).chance_clustering()
+        if all(targets.get(name, 1) > 2 * value for name, value in by_chance.items()):
+            return knobs._replace(low_level=_THIN_HALO_LEVEL, high_level=_THIN_HALO_LEVEL)
+        return knobs
 
     def expected(self, n: int) -> Mapping[str, float]:
         mean_degree = self.mean_degree or 2 * self.expected_edges(n) / max(n, 1)

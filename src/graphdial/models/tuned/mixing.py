@@ -65,6 +65,17 @@ class Mixing:
         """Return the least and the greatest assortativity."""
         return self.assortativity(self.aimed_at(-1)), self.assortativity(self.aimed_at(1))
 
+    def chance_clustering(self) -> dict[str, float]:
+        """Return the clustering and the transitivity that the neutral densities give by chance."""
+        census, edges = self.census, self.neutral * self.census.partners
+        neighbours = edges / np.maximum(edges.sum(axis=1, keepdims=True), 1e-12)
+        closed = (neighbours @ self.neutral * neighbours).sum(axis=1)
+        wedges = census.total(census.degrees * (census.degrees - 1.0)) + 1e-12
+        return {
+            "clustering": float(closed @ census.total(census.degrees > 1) / census.sizes.sum()),
+            "transitivity": float(np.average(closed, weights=wedges)),
+        }
+
     def _balance(self, tilt: float, x: Floats) -> tuple[Floats, Floats, float]:
         """Return x, the densities, and the share of the edge ends that are still misplaced."""
         census, free = self.census, self.census.mean_free_degrees
