@@ -13,7 +13,7 @@ from graphdial.io.atomic import replacing
 from graphdial.io.declared import check_count, declared_nodes, noting
 from graphdial.io.formats import FilePath
 from graphdial.io.layout import find_layout
-from graphdial.io.nodes import compact, graph_from_names
+from graphdial.io.nodes import compact, graph_from_names, narrowed
 from graphdial.io.numbered import read_numbered
 from graphdial.io.rows import ROWS_PER_BATCH, write_rows
 from graphdial.io.source import Block, Source
@@ -65,7 +65,7 @@ def read_columns(
     """Return some columns of names, each in chunks."""
 
     def names(block: Block) -> list[arrow.Column]:
-        return [compact(column) for column in dialect.columns(block, positions)]
+        return [narrowed(compact(column)) for column in dialect.columns(block, positions)]
 
     by_block = in_order(names, source.blocks(from_line), source.threads)
     return [list(chunks) for chunks in zip(*by_block, strict=True)]

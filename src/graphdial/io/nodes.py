@@ -1,5 +1,6 @@
 """From the names of nodes to their ids."""
 
+import contextlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,6 +29,13 @@ def compact(names: arrow.Column) -> arrow.Column:
     suspects = arrow.from_numpy(np.flatnonzero(data.take(offsets[:-1]) <= ord("0")))
     spelled = integers.take(suspects).cast(pa.large_string())
     return integers if spelled.equals(names.take(suspects)) else names
+
+
+def narrowed(names: arrow.Column) -> arrow.Column:
+    """Return `compact` names in 32 bits if they fit, which halves the work of joining chunks."""
+    with contextlib.suppress(pa.ArrowInvalid):
+        return names.cast(pa.int32()) if pa.types.is_integer(names.type) else names
+    return names
 
 
 def graph_from_names(

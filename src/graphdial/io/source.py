@@ -114,13 +114,14 @@ class Source:
             except LookupError:
                 raise ValueError(f"there is no text encoding {self.encoding!r}") from None
             size_on_disk = os.path.getsize(self.path) if os.path.isfile(self.path) else 0
-            line, size = 1, 0
+            line, size, allowed = 1, 0, 0.0
             while lines := _whole_rows(text):
                 self.ends_mid_line = not lines.endswith("\n")
                 data = _encoded(lines + "\n" * self.ends_mid_line, line)
                 size += len(data)
                 # Edges take about as much memory as their text. This stops a decompression bomb.
-                require_memory(max(size, size_on_disk), "reading it")
+                if size > allowed:
+                    require_memory(allowed := max(1.1 * size, size_on_disk), "reading it")
                 yield Block(data, line)
                 line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
             text.detach()
