@@ -81,8 +81,14 @@ def generate(scale, folder):
         yield run_command("generate", "--nodes", n, *targets, "-o", folder / "graph.parquet")
 
 
+def unclustered(scale, folder):
+    """Generate the same degrees at 10⁷ nodes with no targets, so that every edge is a shortcut."""
+    words = "--nodes", int(1e7 * scale), "--mean-degree", 40, "--exponent", 2.8
+    yield run_command("generate", *words, "-o", folder / "graph.parquet")
+
+
 def cluster(scale, folder):
-    """Write the same edges as Parquet parts with one Dask worker, and with two."""
+    """Write the same edges as Parquet parts with one Dask worker and with two, and measure them."""
     from distributed import Client
 
     n = int(5e7 * scale)
@@ -142,13 +148,17 @@ def gpu(scale, folder):
         return edges
 
     models = {f"CoLaS-HT, Pareto {alpha}": colas(10**8, 20, alpha) for alpha in (2.5, 1.5)}
-    for name, model in (models | {"HSCM": gd.HSCM(alpha=2, nu=20)}).items():
+    targets = {name.replace("-", "_"): value for name, value in TARGETS.items()}
+    models["HSCM"] = gd.HSCM(alpha=2, nu=20)
+    models["tuned"] = gd.dial(n=int(1e8 * scale), **targets | {"mean_degree": 20})
+    for name, model in models.items():
         seconds, edges = min(timed(partial(draw, model)) for _ in "123")
         yield {"model": name, "seconds": seconds, "edges": edges}
 
 
 ON_THE_CPU = {
-    job.__name__: job for job in (discard, parquet, generate, cluster, interrupt, trillion)
+    job.__name__: job
+    for job in (discard, parquet, generate, unclustered, cluster, interrupt, trillion)
 }
 JOBS = ON_THE_CPU | {"gpu": gpu}
 
