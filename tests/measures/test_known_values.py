@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import graphdial as gd
+from graphdial.measures.degrees import tally_degrees
 
 PAW = [(0, 1), (1, 2), (0, 2), (2, 3)]
 
@@ -127,3 +128,10 @@ def test_a_small_dense_part_sets_the_spectral_radius():
     clique = n + np.argwhere(np.tri(4, k=-1))
     assert gd.spectral_radius(gd.Graph(n + 4, np.vstack([ring, clique]))) == pytest.approx(3)
     assert gd.spectral_radius(gd.Graph(n, ring[:-1])) == pytest.approx(2, rel=1e-4)
+
+
+def test_degrees_past_the_table_are_tallied():
+    degrees = np.array([3, 2**14, 2**14 - 1, 3, 10**12, 2**14, 0])
+    assert [column.tolist() for column in tally_degrees(degrees)] == [
+        column.tolist() for column in np.unique(degrees, return_counts=True)
+    ]

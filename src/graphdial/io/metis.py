@@ -1,6 +1,8 @@
 """METIS: a header ``n m [flags]``, then on line i the neighbours of node i, numbered from 1."""
 
+import operator
 import re
+from functools import partial
 
 import numpy as np
 
@@ -54,20 +56,32 @@ def write(stream: EdgeStream, path: FilePath) -> None:
     """Write a METIS file without weights."""
     graph = stream.whole()
     n = whole_number("the number of nodes in a METIS file", graph.n, at_most=2**32 - 1)
-    # Sorted as 64-bit words, each node's neighbours are followed by the number n, for a line's end.
-    entries = np.empty((2 * graph.m + n, 2), "<u4")
-    for half, ends in enumerate(graph.edges.T):
-        entries[: graph.m, half] = entries[graph.m : 2 * graph.m, 1 - half] = ends
-    entries[2 * graph.m :, 0], entries[2 * graph.m :, 1] = n, np.arange(n, dtype=np.uint32)
-    entries.view("<u8").ravel().sort()
-    numbers = np.frombuffer(as_lines([arrow.from_numpy(np.arange(1, n + 1))], " "), np.uint8)
-    offsets = np.flatnonzero(numbers == ord("\n")) + 1
-    text = numbers.tobytes().replace(b"\n", b" ") + b"\n"
-    pieces = arrow.from_bytes(text, np.concatenate([[0], offsets, [len(text)]]))
-    batches = np.array_split(entries[:, 0], len(entries) // ROWS_PER_BATCH + 1)
+    jobs = partial(_neighbours_in_order, graph), partial(_spelled, n)
+    entries, pieces = in_order(operator.call, jobs, stream.threads if n > ROWS_PER_BATCH else 1)
+    batches = np.array_split(entries, len(entries) // ROWS_PER_BATCH + 1)
     with replacing(path) as file:
-        file.write(f"{graph.n} {graph.m}\n".encode())
+        file.write(f"{n} {graph.m}\n".encode())
         write_pieces(file, pieces, batches, stream.threads)
+
+
+def _neighbours_in_order(graph: Graph) -> Ints:
+    """Return each node's neighbours, followed by the number n for the end of its line."""
+    n, m = graph.n, graph.m
+    # Read as one 64-bit word, a pair sorts by its second half.
+    entries = np.empty((2 * m + n, 2), "<u4")
+    for half, ends in enumerate(graph.edges.T):
+        entries[:m, half] = entries[m : 2 * m, 1 - half] = ends
+    entries[2 * m :, 0], entries[2 * m :, 1] = n, np.arange(n, dtype=np.uint32)
+    entries.view("<u8").ravel().sort()
+    return entries[:, 0]
+
+
+def _spelled(n: int) -> arrow.Column:
+    """Return the numbers from 1 to n, each with a space after it, and then a line's end."""
+    numbers = as_lines([arrow.from_numpy(np.arange(1, n + 1))], " ").to_pybytes()
+    offsets = np.flatnonzero(np.frombuffer(numbers, np.uint8) == ord("\n")) + 1
+    text = numbers.replace(b"\n", b" ") + b"\n"
+    return arrow.from_bytes(text, np.concatenate([[0], offsets, [len(text)]]))
 
 
 def _degrees_and_neighbours(

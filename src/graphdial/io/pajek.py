@@ -65,7 +65,7 @@ def _labels(block: Block, n: int) -> Array | None:
 def _edges(heading: str, block: Block, n: int, threads: int | None) -> Edges:
     valid = range(1, n + 1)
     if heading in ("edges", "arcs"):
-        return read_numbered([block], _DIALECT, [valid, valid], threads)
+        return read_numbered(block.pieces(), _DIALECT, [valid, valid], threads)
     if heading == "matrix":
         cells = np.concatenate([np.empty(0), *map(cell_values, _DIALECT.rows(block))])
         check_count("cells in the matrix", n * n, len(cells))

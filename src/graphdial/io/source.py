@@ -37,6 +37,15 @@ class Block(NamedTuple):
         for number, line in enumerate(io.BytesIO(self.data), self.first_line):
             yield number, line[:-1].decode()
 
+    def pieces(self, size: int = _CHARACTERS_PER_BLOCK) -> Iterator["Block"]:
+        """Cut the lines into blocks for threads to share, unless a quoted cell may span them."""
+        start, line = 0, self.first_line
+        step = len(self.data) if b'"' in self.data else size
+        while stop := self.data.find(b"\n", start + step, len(self.data) - step // 2) + 1:
+            yield Block(piece := self.data[start:stop], line)
+            start, line = stop, line + _count_lines(piece)
+        yield Block(self.data[start:], line)
+
 
 @dataclass
 class Source:
@@ -79,8 +88,8 @@ class Source:
 
     def blocks(self, from_line: int = 1) -> Iterator[Block]:
         """Yield the text from a line of the `head` onwards."""
-        rest_of_head = self.head.data.split(b"\n", from_line - 1)[-1]
-        blocks = itertools.chain([Block(rest_of_head, from_line)], self._blocks)
+        rest_of_head = Block(self.head.data.split(b"\n", from_line - 1)[-1], from_line)
+        blocks = itertools.chain(rest_of_head.pieces(_CHARACTERS_PER_BLOCK // 4), self._blocks)
         return tracked("Reading", blocks)
 
     def text(self) -> Block:
@@ -123,8 +132,12 @@ class Source:
                 if size > allowed:
                     require_memory(allowed := max(1.1 * size, size_on_disk), "reading it")
                 yield Block(data, line)
-                line += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
+                line += _count_lines(data)
             text.detach()
+
+
+def _count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _whole_rows(text: IO[str]) -> str:

@@ -15,6 +15,8 @@ from graphdial.runtime.arrays import Edges, Floats, Ints
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
+_TABLE_SIZE = 2**14
+
 
 class DegreeCurve(NamedTuple):
     """One value for each degree that occurs, and the number of nodes with that degree."""
@@ -91,8 +93,11 @@ def as_degrees(source: object) -> Ints:
 
 def tally_degrees(degrees: Ints) -> tuple[Ints, Ints]:
     """Return the degrees that occur, in order, and the number of nodes with each."""
-    values, counts = _tally(degrees)
-    return (values, counts) if len(values) else np.unique(degrees, return_counts=True)
+    values, counts, has_more = _tally(degrees)
+    if has_more:
+        more_values, more_counts = np.unique(degrees[degrees >= _TABLE_SIZE], return_counts=True)
+        values, counts = np.append(values, more_values), np.append(counts, more_counts)
+    return values, counts
 
 
 def mean_by_degree(degrees: Ints, values: Floats, *, lowest: int) -> DegreeCurve:
@@ -140,18 +145,18 @@ def _count_ends(edges: Edges, counts: Ints) -> None:
 
 
 @kernel
-def _tally(degrees: Ints) -> tuple[Ints, Ints]:
-    """Give up, with empty arrays, on degrees that are too large for a graph or for a table."""
+def _tally(degrees: Ints) -> tuple[Ints, Ints, bool]:
+    """Tally the degrees below `_TABLE_SIZE`, and tell whether there are others."""
     largest = 0
     for node in range(len(degrees)):
         largest = max(largest, degrees[node])
-    table, distinct = np.zeros(largest + 1 if largest <= len(degrees) else 0, np.int64), 0
-    for node in range(len(degrees) if len(table) else 0):
-        distinct += table[np.uint64(degrees[node])] == 0
-        table[np.uint64(degrees[node])] += 1
-    values, counts = np.empty(distinct, np.int64), np.empty(distinct, np.int64)
-    for degree in range(len(table) - 1, -1, -1):
-        if table[degree]:
-            distinct -= 1
-            values[distinct], counts[distinct] = degree, table[degree]
-    return values, counts
+    # Equal degrees in a row would each wait for the last one's count, so two tables take turns.
+    size = min(largest + 1, _TABLE_SIZE)
+    table, distinct = np.zeros((2, size + 1), np.int64), 0
+    for node in range(len(degrees)):
+        table[node & 1, np.uint64(min(degrees[node], size))] += 1
+    values, counts = np.empty(size, np.int64), np.empty(size, np.int64)
+    for degree in range(size):
+        values[distinct], counts[distinct] = degree, table[0, degree] + table[1, degree]
+        distinct += counts[distinct] > 0
+    return values[:distinct], counts[:distinct], largest >= size

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.graph import Graph
-from graphdial.measures.adjacency import adjacency
+from graphdial.measures.adjacency import adjacency, prefetch_list
 from graphdial.measures.degrees import tally_degrees
 from graphdial.measures.mixing import centred_ranks
 from graphdial.measures.summary import Measures
@@ -14,6 +14,7 @@ from graphdial.measures.triangles import closed_share, count_wedges
 from graphdial.measures.work import node_ranges
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import kernel
+from graphdial.runtime.prefetch import prefetch
 
 Estimate = tuple[float, float]
 """A value and its standard error."""
@@ -106,7 +107,7 @@ def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
         _weigh_triangles(starts, higher, *nodes, worth_at_corner, edge_to, on_edge, squares)
     sharing_an_edge = np.einsum("ij,ij->j", on_edge, on_edge) - 3 * squares
     variances = squares * (1 - p**2) + sharing_an_edge * (1 - p)
-    totals = on_edge.sum(axis=0) / 3
+    totals = np.einsum("ij->j", on_edge) / 3
     return list(zip((totals / p**2).tolist(), (np.sqrt(variances) / p**2).tolist(), strict=True))
 
 
@@ -126,6 +127,7 @@ def _weigh_triangles(
         for uv in range(starts[u], starts[u + 1]):
             edge_to[higher[uv]] = uv + 1
         for uv in range(starts[u], starts[u + 1]):
+            prefetch(edge_to, prefetch_list(starts, higher, higher, uv, len(higher)))
             v = higher[uv]
             for vw in range(starts[v], starts[v + 1]):
                 w = higher[vw]
