@@ -4,7 +4,7 @@ import atexit
 import gc
 import logging
 import signal
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
@@ -39,25 +39,21 @@ def connected(scheduler: Client | str, workers: int | None) -> Iterator[Client]:
         yield client
 
 
-def shared(client: Client, value: Any) -> Future[Any]:
-    """Send a value to the cluster once. Unlike scattered data, it outlives a worker's death."""
-    future: Future[Any] = client.submit(_itself, value, **TASK_OPTIONS)
-    return future
-
-
-def results(
-    client: Client, stage: str, work: Callable[..., Any], jobs: Sequence[Any], **common: Any
-) -> Iterator[Any]:
-    """Yield ``work(job, **common)`` for each job as it ends. Stopping early cancels the rest."""
-    tasks = client.map(work, jobs, **common, **TASK_OPTIONS)
+@contextmanager
+def releasing(*tasks: Future[Any]) -> Iterator[None]:
+    """Forget some tasks at the end of a block, which cancels those that have not finished."""
     try:
-        finished = as_completed(tasks, loop=client.loop, with_results=True)
-        for task, result in tracked(stage, finished, len(tasks)):
-            task.release()
-            yield result
+        yield
     finally:
         for task in tasks:
             task.release()
+
+
+def wait_for(client: Client, stage: str, tasks: Sequence[Future[Any]]) -> None:
+    """Report the tasks as they end, and raise the error of the first that fails."""
+    for task in tracked(stage, as_completed(tasks, loop=client.loop), len(tasks)):
+        if task.status == "error":
+            task.result()
 
 
 def while_wanted(chunks: Iterable[Edges]) -> Iterator[Edges]:
@@ -68,10 +64,6 @@ def while_wanted(chunks: Iterable[Edges]) -> Iterator[Edges]:
         if task.state == "cancelled" or worker.status == Status.closing:
             raise CancelledError
         yield chunk
-
-
-def _itself(value: Any) -> Any:
-    return value
 
 
 def _prepare_local_worker() -> None:

@@ -7,7 +7,7 @@ from dask.base import tokenize
 from distributed import Client
 
 from graphdial import __version__
-from graphdial.cluster.client import TASK_OPTIONS, results, shared, while_wanted
+from graphdial.cluster.client import TASK_OPTIONS, releasing, wait_for, while_wanted
 from graphdial.engine.draw import Draw
 from graphdial.io.parts import Folder
 
@@ -34,14 +34,19 @@ def write_parts(client: Client, draw: Draw, folder: Folder, identity: object) ->
 def _write_regions(
     client: Client, draw: Draw, folder: Folder, parts: Sequence[tuple[int, str]]
 ) -> dict[str, int]:
-    sent = shared(client, draw)
-    hubs = shared(client, client.map(_find_hubs, range(draw.regions), draw=sent, **TASK_OPTIONS))
-    try:
-        common = {"draw": sent, "hubs": hubs, "folder": folder}
-        return dict(results(client, "Writing regions", _write_region, parts, **common))
-    finally:
-        hubs.release()
-        sent.release()
+    # Unlike scattered data, a task's result is made again if the worker that holds it dies.
+    sent = client.submit(_share, draw, **TASK_OPTIONS)
+    found = client.map(_find_hubs, range(draw.regions), draw=sent, **TASK_OPTIONS)
+    hubs = client.submit(_share, found, **TASK_OPTIONS)
+    tasks = client.map(_write_region, parts, draw=sent, hubs=hubs, folder=folder, **TASK_OPTIONS)
+    del found
+    with releasing(*tasks, hubs, sent):
+        wait_for(client, "Writing regions", tasks)
+        return dict(task.result() for task in tasks)
+
+
+def _share(value: Any) -> Any:
+    return value
 
 
 def _find_hubs(region: int, draw: Draw) -> Any:

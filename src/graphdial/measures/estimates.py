@@ -12,7 +12,7 @@ from graphdial.measures.mixing import centred_ranks
 from graphdial.measures.summary import Measures
 from graphdial.measures.triangles import closed_share, count_wedges
 from graphdial.measures.work import node_ranges
-from graphdial.runtime.arrays import Floats, Ints
+from graphdial.runtime.arrays import Array, Floats, Ints, id_type
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.prefetch import prefetch
 
@@ -37,14 +37,16 @@ def estimated(
     Without ``all_degrees`` the degree distribution comes from the sample too, which adds error.
     """
     graph, degrees, p = sample
-    end_degrees, is_exact = degrees[graph.edges], all_degrees is not None
+    triangles, local_sum = _triangle_sums(sample, threads)
+    narrow: Array = degrees.astype(id_type(int(counts["nodes"])))
+    end_degrees = narrow[graph.edges]
+    is_exact = all_degrees is not None
     if all_degrees is None:
         values, ends = tally_degrees(end_degrees.ravel())
         wedges = _scaled_up(end_degrees.sum(axis=1) / 2 - 1, counts["edges"], p)
     else:
         values, nodes = tally_degrees(all_degrees)
         ends, wedges = values * nodes, (float(count_wedges(values, nodes)), 0.0)
-    triangles, local_sum = _triangle_sums(sample, threads)
     estimates = {
         "triangles": (round(triangles[0]), triangles[1]),
         "transitivity": _share((3 * triangles[0], 3 * triangles[1]), wedges),
@@ -83,11 +85,14 @@ def _correlation(
     centred = scores - np.average(scores.astype(float), weights=ends)
     standard = np.zeros(values[-1] + 1)
     standard[values] = centred / math.sqrt(np.average(centred**2, weights=ends))
-    x, y = standard[end_degrees[:, 0]], standard[end_degrees[:, 1]]
-    correlation, error = _scaled_up(x * y, 1, p)
+    one, other = end_degrees.T
+    products = standard[one]
+    products *= standard[other]
+    correlation, error = _scaled_up(products, 1, p)
     if not is_exact:
         # Each edge then moves the variance as well as the covariance.
-        error = _scaled_up(x * y - correlation * (x * x + y * y) / 2, 1, p)[1]
+        products -= correlation * (standard[one] ** 2 + standard[other] ** 2) / 2
+        error = _scaled_up(products, 1, p)[1]
     return min(max(correlation, -1.0), 1.0), error
 
 
@@ -101,13 +106,13 @@ def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
     rank, starts, higher = adjacency(graph, threads, both_ways=False)
     worth_at_corner = np.empty(graph.n)
     worth_at_corner[rank] = closed_share(np.ones(graph.n, np.int64), degrees)
-    on_edge, squares = np.zeros((graph.m, 2)), np.zeros(2)
+    on_edge, squares = np.zeros((graph.m, 2), np.float32), np.zeros(2)
     edge_to = np.zeros(graph.n, starts.dtype)
     for nodes in node_ranges(starts):
         _weigh_triangles(starts, higher, *nodes, worth_at_corner, edge_to, on_edge, squares)
-    sharing_an_edge = np.einsum("ij,ij->j", on_edge, on_edge) - 3 * squares
-    variances = squares * (1 - p**2) + sharing_an_edge * (1 - p)
-    totals = np.einsum("ij->j", on_edge) / 3
+    sharing_an_edge = np.einsum("ij,ij->j", on_edge, on_edge, dtype=float) - 3 * squares
+    variances = squares * (1 - p**2) + sharing_an_edge.clip(0) * (1 - p)
+    totals = np.einsum("ij->j", on_edge, dtype=float) / 3
     return list(zip((totals / p**2).tolist(), (np.sqrt(variances) / p**2).tolist(), strict=True))
 
 
