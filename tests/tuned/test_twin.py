@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import igraph
 import networkx as nx
@@ -103,3 +104,9 @@ def test_the_twin_of_a_graph_with_no_edge(n):
 def test_real_networks(shared, name):
     real = gd.read(shared / "networks" / name)
     assert np.less_equal(gaps(real, gd.fit(real).sample(rng=1)), (0.01, 0.02, 0.005)).all()
+
+
+def test_a_larger_twin_recovers_from_knobs_that_drifted(shared):
+    real = gd.read(shared / "networks" / "as-caida20071105.txt.gz")
+    twin = replace(gd.fit(real), knobs=(-1.3, 0.56, 0, 3.9)).sample(10 * real.n, rng=1)
+    assert gd.clustering(twin) == pytest.approx(gd.clustering(real), abs=0.02)

@@ -16,7 +16,7 @@ from graphdial.measures.streamed import StreamSummary
 from graphdial.models.base import MOST_EDGES_HELD, MOST_NODES, Model, require_room
 from graphdial.models.gnp import Gnp
 from graphdial.models.parameters import same_fields
-from graphdial.models.tuned.calibration import Knobs, Trial, calibrate
+from graphdial.models.tuned.calibration import Knobs, Trial, calibrate, gaps
 from graphdial.models.tuned.degrees import Histogram
 from graphdial.runtime.arrays import Array, Floats, Ints
 from graphdial.runtime.checks import real_number, whole_number
@@ -28,6 +28,7 @@ MOST_EDGES_TRIED = 500_000_000
 """Above this many edges the knobs are set on a graph of this size."""
 _EDGES_WORTH_A_REHEARSAL = 16_000_000
 _REHEARSAL_RATIO = 16
+_LOST = 0.02
 _TOLERANCE_OF_LARGE_GRAPHS = 0.007
 """Here a trial is dear, and a streamed estimate errs by well under 0.001."""
 _STATISTICS = {
@@ -148,8 +149,14 @@ class Tuned(Model):
                 # The assortativity within reach depends on the size, so only the levels carry over.
                 low, high, *_ = self.calibrated(smaller, seed, threads, device).knobs
                 start = start._replace(low_level=low, high_level=high)
-        start = self.adapted(n, start)
-        return calibrate(attempt, targets, start, self.knob_bounds, most_trials, tolerances)
+        found = []
+        for knobs in self.starts(n, start):
+            found.append(
+                calibrate(attempt, targets, knobs, self.knob_bounds, most_trials, tolerances)
+            )
+            if (np.abs(gaps(found[-1].measured, targets)) <= tolerances + _LOST).all():
+                break
+        return min(found, key=lambda trial: np.abs(gaps(trial.measured, targets)).sum())
 
     def degree_error(self, degrees: Ints) -> float:
         """Return the KS distance from a graph's degrees to those that it was given."""
@@ -159,9 +166,12 @@ class Tuned(Model):
     def tolerances(self, n: int) -> Floats:
         """Return the gaps from `targets` at which the search stops."""
 
-    def adapted(self, n: int, knobs: Knobs) -> Knobs:
-        """Return where to start at ``n`` nodes, given knobs that were set on fewer."""
-        return knobs
+    @abstractmethod
+    def starts(self, n: int, knobs: Knobs) -> list[Knobs]:
+        """Return where to search from at ``n`` nodes, given knobs that were set at another size.
+
+        The next start is tried only if the search from the last got lost.
+        """
 
     def check(self, n: int, trial: Trial[Drawn], threads: int | None) -> None:
         """Refuse a closest graph that is not close enough. By default any will do."""

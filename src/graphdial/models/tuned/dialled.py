@@ -105,14 +105,13 @@ class Dialled(Tuned):
         ]
         return np.clip(wanted, _FINEST_TOLERANCE, TOLERANCE)
 
-    def adapted(self, n: int, knobs: Knobs) -> Knobs:
+    def starts(self, n: int, knobs: Knobs) -> list[Knobs]:
         # Chance closes fewer triangles as a graph grows, so what had to be held back must be added.
-        if max(knobs.low_level, knobs.high_level) >= CHANCE_LEVEL:
-            return knobs
-        targets, by_chance = self.targets(n), self.mixing(n).chance_clustering()
-        if all(targets.get(name, 1) > 2 * value for name, value in by_chance.items()):
-            return knobs._replace(low_level=_THIN_HALO_LEVEL, high_level=_THIN_HALO_LEVEL)
-        return knobs
+        if max(knobs.low_level, knobs.high_level) < CHANCE_LEVEL:
+            targets, by_chance = self.targets(n), self.mixing(n).chance_clustering()
+            if all(targets.get(name, 1) > 2 * value for name, value in by_chance.items()):
+                return [knobs._replace(low_level=_THIN_HALO_LEVEL, high_level=_THIN_HALO_LEVEL)]
+        return [knobs]
 
     def expected(self, n: int) -> Mapping[str, float]:
         mean_degree = self.mean_degree or 2 * self.expected_edges(n) / max(n, 1)

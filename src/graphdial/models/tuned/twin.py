@@ -101,6 +101,11 @@ class Twin(Tuned):
         least: Floats = np.array([self.least_gaps[TARGETS.index(name)] for name in self.targets(n)])
         return (least + TOLERANCE / 2).clip(TOLERANCE)
 
+    def starts(self, n: int, knobs: Knobs) -> list[Knobs]:
+        # Where hubs close triangles by chance the levels can drift, which shows at a larger size.
+        as_fitted = knobs._replace(low_level=0.0, high_level=0.0)
+        return [knobs, as_fitted] if n > self.n and as_fitted != knobs else [knobs]
+
     def expected(self, n: int) -> Mapping[str, float]:
         edges = round(self.expected_edges(self.n))
         observed = {
