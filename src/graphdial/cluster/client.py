@@ -40,7 +40,7 @@ def connected(scheduler: Client | str, workers: int | None) -> Iterator[Client]:
 
 
 @contextmanager
-def releasing(*tasks: Future[Any]) -> Iterator[None]:
+def releasing(*tasks: "Future[Any]") -> Iterator[None]:
     """Forget some tasks at the end of a block, which cancels those that have not finished."""
     try:
         yield
@@ -49,7 +49,7 @@ def releasing(*tasks: Future[Any]) -> Iterator[None]:
             task.release()
 
 
-def wait_for(client: Client, stage: str, tasks: Sequence[Future[Any]]) -> None:
+def wait_for(client: Client, stage: str, tasks: Sequence["Future[Any]"]) -> None:
     """Report the tasks as they end, and raise the error of the first that fails."""
     for task in tracked(stage, as_completed(tasks, loop=client.loop), len(tasks)):
         if task.status == "error":
