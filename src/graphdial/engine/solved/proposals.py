@@ -10,7 +10,7 @@ from graphdial.engine.rules.affinity import Affinity
 from graphdial.engine.solved.recipe import Recipe
 from graphdial.engine.solved.ring import Members, Ring
 from graphdial.engine.solved.shortcuts import shortcuts
-from graphdial.engine.solved.stubs import deal_stubs, for_stubs, matched_pairs
+from graphdial.engine.solved.stubs import Stubs, deal_stubs, for_stubs, matched_pairs
 from graphdial.engine.spatial.regions import lightest_hub
 from graphdial.engine.spatial.sampler import Job, Sorted, SpatialDraw
 from graphdial.engine.spatial.tile import tile_gap
@@ -27,7 +27,7 @@ class Proposer:
     """Runs the spatial sampler for each band, and the block sampler's skips for shortcuts."""
 
     def __init__(self, recipe: Recipe, ring: Ring, seed: int, *, stubs: bool) -> None:
-        self.stubs = deal_stubs(recipe, ring, stream_key(seed, "stubs")) if stubs else None
+        self.has_stubs, self._with_all_shortcuts = stubs, recipe
         self.slack = (census := recipe.census).slack
         if stubs:
             self.slack = census.slack_for(census.mean_free_degrees - recipe.shortcut_degrees)
@@ -55,9 +55,9 @@ class Proposer:
     def matched(self, tile: int, members: Members) -> tuple[Edges, Edges]:
         """Return the shortcuts from a tile's stubs that stay in it, numbered from its first node,
         and those that leave it."""
-        if self.stubs is None:
+        if not self.has_stubs:
             return np.empty((0, 2), np.int32), np.empty((0, 2), np.int32)
-        pairs = matched_pairs(self.stubs, tile, self.ring.n)
+        pairs = matched_pairs(self._stubs, tile, self.ring.n)
         stays = members.holds(pairs[:, 1])
         inside, outside = pairs.compress(stays, axis=0), pairs.compress(~stays, axis=0)
         return _numbered_from(members.first, inside), outside
@@ -129,6 +129,11 @@ class Proposer:
             )
             for index, band in enumerate(self.recipe.bands)
         ]
+
+    @cached_property
+    def _stubs(self) -> Stubs:
+        # These tables are large, so a cluster's workers make their own.
+        return deal_stubs(self._with_all_shortcuts, self.ring, stream_key(self.seed, "stubs"))
 
     @cached_property
     def _farthest(self) -> Floats:

@@ -135,7 +135,7 @@ class SolvedDraw(Draw):
         chunks = []
         # Stubs leave so little to solve for that many nodes have no partner with room.
         missing = members.degrees.sum() - len(near) - (wanted + solver.surplus).sum()
-        is_short = self.proposer.stubs and missing > _HARMLESS_SHORTFALL * members.degrees.sum()
+        is_short = self.proposer.has_stubs and missing > _HARMLESS_SHORTFALL * members.degrees.sum()
         if is_short or spoils_distribution(solver.surplus, wanted):
             # Nodes inside and outside the large component are kept too far apart to pair.
             places = members.positions + 2 * self.recipe.census.connected[members.classes]
