@@ -10,6 +10,7 @@ from graphdial import __version__
 from graphdial.cluster.client import TASK_OPTIONS, releasing, wait_for, while_wanted
 from graphdial.engine.draw import Draw
 from graphdial.io.parts import Folder
+from graphdial.runtime.compiled import digest_of_kernels
 
 
 def write_parts(client: Client, draw: Draw, folder: Folder, identity: object) -> dict[str, int]:
@@ -18,7 +19,7 @@ def write_parts(client: Client, draw: Draw, folder: Folder, identity: object) ->
     Parts are named after ``identity``, which must settle the graph. So a run takes over the parts
     of an earlier one only if they are its own, and an older graph stays whole beside them.
     """
-    run = tokenize(__version__, draw.regions, identity)[:12]
+    run = tokenize(__version__, digest_of_kernels(), draw.regions, identity)[:12]
     names = [f"part-{run}-{region:05d}.parquet" for region in range(draw.regions)]
     counts = folder.finished_parts()
     if missing := [(region, name) for region, name in enumerate(names) if name not in counts]:

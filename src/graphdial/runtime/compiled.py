@@ -41,7 +41,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         # Numba watches only the kernel's own file, and would miss a change to what it calls.
-        self._cache_file._source_stamp = _digest_of_sources()
+        self._cache_file._source_stamp = digest_of_kernels()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import its whole compiler, which takes longer than a small command.
@@ -55,7 +55,8 @@ class _Cache(FunctionCache):  # type: ignore[misc]
 
 
 @functools.cache
-def _digest_of_sources() -> str:
+def digest_of_kernels() -> str:
+    """Return a fingerprint of the engine and of all other compiled code."""
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         source = path.read_bytes()

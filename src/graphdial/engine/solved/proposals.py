@@ -20,6 +20,7 @@ from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
 _PIECES = 2
+"""Each band is searched in pieces, which lets threads share a graph of one tile."""
 _ROUNDING = 1 + 2.0**-12
 
 
@@ -53,8 +54,7 @@ class Proposer:
         return {other for other in range(tiles) if tile_gap(own.tile.number, other, tiles) <= reach}
 
     def matched(self, tile: int, members: Members) -> tuple[Edges, Edges]:
-        """Return the shortcuts from a tile's stubs that stay in it, numbered from its first node,
-        and those that leave it."""
+        """Return a tile's shortcuts from stubs: those that stay, numbered from 0, and the rest."""
         if not self.has_stubs:
             return np.empty((0, 2), np.int32), np.empty((0, 2), np.int32)
         pairs = matched_pairs(self._stubs, tile, self.ring.n)
@@ -109,11 +109,8 @@ class Proposer:
     def _shortcuts_within(self, tile: int, members: Members) -> tuple[Edges, Floats]:
         chances = np.minimum(self.recipe.shortcuts * self.slack, 1)
         pairs = _numbered_from(members.first, self._shortcuts(chances, tile, tile))
-        highest, scores = (
-            chances / self.recipe.shortcuts.clip(1e-300),
-            np.empty(len(pairs), np.float32),
-        )
-        key = stream_key(self.seed, f"scores {tile}")
+        highest = chances / self.recipe.shortcuts.clip(1e-300)
+        key, scores = stream_key(self.seed, f"scores {tile}"), np.empty(len(pairs), np.float32)
         _score_by_chance(key, pairs, members.classes, highest, scores)
         return pairs, scores
 

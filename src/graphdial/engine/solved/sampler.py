@@ -150,6 +150,5 @@ class SolvedDraw(Draw):
         members = self.ring.members(tile := own.tile.number)
         inside, outside = self.proposer.matched(tile, members)
         crossing = crossing_of(self.ring, tile, members, [*between_tiles, outside])
-        return Problem(
-            tile, members, crossing, *self.proposer.within(own, members, inside, threads)
-        )
+        pairs, scores = self.proposer.within(own, members, inside, threads)
+        return Problem(tile, members, crossing, pairs, scores)
