@@ -27,7 +27,9 @@ def named_ends(names: Sequence[str]) -> tuple[int, int] | None:
     """Return the positions of two columns with names such as ``source`` and ``target``."""
     plain = [re.sub(r"[\W_]", "", name.lower())[:_LONGEST_NAME] for name in names]
     plain = plain[:_MOST_COLUMNS_SEARCHED]
-    for pattern in _END_NAMES if any(not name.isdecimal() for name in plain) else ():
+    if all(name.isdecimal() for name in plain):
+        return None
+    for pattern in _END_NAMES:
         for first, source in enumerate(plain):
             for second, target in enumerate(plain):
                 if pattern.fullmatch(f"{source} {target}"):

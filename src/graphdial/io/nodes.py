@@ -32,7 +32,7 @@ def compact(names: arrow.Column) -> arrow.Column:
 
 
 def narrowed(names: arrow.Column) -> arrow.Column:
-    """Return `compact` names in 32 bits if they fit, which halves the work of joining chunks."""
+    """Return `compact` names in 32 bits if they fit, so that chunks take less memory."""
     with contextlib.suppress(pa.ArrowInvalid):
         return names.cast(pa.int32()) if pa.types.is_integer(names.type) else names
     return names

@@ -33,7 +33,8 @@ def spanned_nodes(ring: Ring, members: Members, wanted: Ints, crossing: Crossing
     another tile.
     """
     spanned = ring.census.connected[members.classes]
-    near, far = (end[wanted[crossing.near] == 0] for end in crossing)
+    full = wanted[crossing.near] == 0
+    near, far = (end[full] for end in crossing)
     hanging = near[ring.classes_of(far) > members.classes[near]]
     heaviest = np.flatnonzero(spanned)[-1:]
     spanned[hanging], spanned[heaviest] = False, True

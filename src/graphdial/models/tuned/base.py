@@ -29,6 +29,7 @@ MOST_EDGES_TRIED = 500_000_000
 _EDGES_WORTH_A_REHEARSAL = 16_000_000
 _REHEARSAL_RATIO = 16
 _LOST = 0.02
+"""A search that ends this far outside a tolerance gives way to the next start."""
 _TOLERANCE_OF_LARGE_GRAPHS = 0.007
 """Here a trial is dear, and a streamed estimate errs by well under 0.001."""
 _STATISTICS = {
@@ -149,14 +150,14 @@ class Tuned(Model):
                 # The assortativity within reach depends on the size, so only the levels carry over.
                 low, high, *_ = self.calibrated(smaller, seed, threads, device).knobs
                 start = start._replace(low_level=low, high_level=high)
-        found = []
+        trials = []
         for knobs in self.starts(n, start):
-            found.append(
+            trials.append(
                 calibrate(attempt, targets, knobs, self.knob_bounds, most_trials, tolerances)
             )
-            if (np.abs(gaps(found[-1].measured, targets)) <= tolerances + _LOST).all():
+            if (np.abs(gaps(trials[-1].measured, targets)) <= tolerances + _LOST).all():
                 break
-        return min(found, key=lambda trial: np.abs(gaps(trial.measured, targets)).sum())
+        return min(trials, key=lambda trial: np.abs(gaps(trial.measured, targets)).sum())
 
     def degree_error(self, degrees: Ints) -> float:
         """Return the KS distance from a graph's degrees to those that it was given."""
