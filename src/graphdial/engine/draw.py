@@ -2,12 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from graphdial.runtime.arrays import Array, Edges, id_type
+from graphdial.graph import Chunk, Graph
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen, id_type
 
 
 class Draw(ABC):
@@ -19,11 +20,16 @@ class Draw(ABC):
     each region's `hubs`, and the second its `region_chunks`, given everyone's hubs. Both rounds
     depend on their arguments alone, so a lost task can be run again anywhere, and both run on one
     thread. By default the whole graph is one region.
+
+    The chunks of a `directed` draw hold arcs, and the two arcs of a mutual pair lie in one chunk.
+    A draw with a `weight_type` also gives `weighted_chunks` and `weighted_region_chunks`.
     """
 
     n: int
     expected_edges: float
     """A rough count, for sizing buffers and refusing what cannot fit."""
+    directed: bool = False
+    weight_type: type[np.int64] | type[np.float64] | None = None
 
     @abstractmethod
     def chunks(self, threads: int | None) -> Iterator[Edges]:
@@ -31,7 +37,23 @@ class Draw(ABC):
 
     @abstractmethod
     def marks(self) -> Mapping[str, Array]:
-        """Return what each node carries, by node id."""
+        """Return what the model gave each node to make the edges, by node id."""
+
+    def sides(self) -> Ints | None:
+        """Return 0 or 1 for each node, if the graph is bipartite."""
+        return None
+
+    def attributes(self) -> Mapping[str, Any]:
+        """Return one value or row for each node, by name. A matrix may be sparse."""
+        return {}
+
+    def labels(self) -> Array | None:
+        """Return each node's name, if that is not its id."""
+        return None
+
+    def weighted_chunks(self, threads: int | None) -> Iterator[Chunk]:
+        """Yield the pairs of `chunks`, each chunk with its weights."""
+        return map(Chunk, self.chunks(threads))
 
     @property
     def regions(self) -> int:
@@ -50,19 +72,49 @@ class Draw(ABC):
         """
         return self.chunks(1)
 
+    def weighted_region_chunks(self, region: int, hubs: Sequence[Any]) -> Iterator[Chunk]:
+        """Yield the pairs of `region_chunks`, each chunk with its weights."""
+        return map(Chunk, self.region_chunks(region, hubs))
+
     def edges(self, threads: int | None) -> Edges:
-        """Return all the edges in one array."""
+        """Return all the edges, or all the arcs, in one array."""
+        return self._gathered(map(Chunk, self.chunks(threads))).pairs
+
+    def graph(self, threads: int | None, provenance: Mapping[str, Any] | None = None) -> Graph:
+        """Return the graph, with all that it carries."""
+        if self.weight_type is None:
+            return self.carrying(Chunk(self.edges(threads)), provenance)
+        pairs, weights = self._gathered(self.weighted_chunks(threads))
+        return self.carrying(Chunk(pairs, np.asarray(weights, self.weight_type)), provenance)
+
+    def carrying(self, whole: Chunk, provenance: Mapping[str, Any] | None = None) -> Graph:
+        """Return the graph of this draw's nodes and these pairs, which are made read-only."""
+        return Graph.from_simple(
+            self.n,
+            frozen(whole.pairs),
+            directed=self.directed,
+            weights=None if whole.weights is None else frozen(whole.weights),
+            sides=self.sides(),
+            attributes=self.attributes(),
+            labels=self.labels(),
+            marks=self.marks,
+            provenance=provenance,
+        )
+
+    def _gathered(self, chunks: Iterable[Chunk]) -> Chunk:
         # Pages never written cost nothing, so room to spare beats joining chunks at the end,
         # which would hold every edge twice.
         edges = np.empty((int(1.2 * self.expected_edges) + 1024, 2), id_type(self.n))
-        count = 0
-        for chunk in self.chunks(threads):
-            if count + len(chunk) > len(edges):
-                edges.resize((int(1.2 * (count + len(chunk))), 2), refcheck=False)
-            edges[count : count + len(chunk)] = chunk
-            count += len(chunk)
+        count, weights = 0, [np.empty(0, self.weight_type)]
+        for pairs, their_weights in chunks:
+            if count + len(pairs) > len(edges):
+                edges.resize((int(1.2 * (count + len(pairs))), 2), refcheck=False)
+            edges[count : count + len(pairs)] = pairs
+            count += len(pairs)
+            if their_weights is not None:
+                weights.append(their_weights.copy())
         edges.resize((count, 2), refcheck=False)
-        return edges
+        return Chunk(edges, np.concatenate(weights))
 
 
 def even_share(count: int, part: int, parts: int) -> range:

@@ -37,5 +37,5 @@ def noting(
     A ``mirrored`` input lists an edge from both of its ends, which is not a repeat.
     """
     repeats = max(graph.dropped.repeats - graph.m, 0) if mirrored else graph.dropped.repeats
-    graph.dropped = Dropped(graph.dropped.loops, repeats, bool(weights), bool(direction))
-    return graph
+    dropped = Dropped(graph.dropped.loops, repeats, bool(weights), bool(direction))
+    return graph.replace(dropped=dropped)

@@ -92,7 +92,7 @@ def _read_own(source: Source, header: re.Match[bytes]) -> Graph:
     if header[2]:
         check_count("edges", int(header[2]), len(pairs))
     graph = Graph(n, pairs)
-    graph.provenance = json.loads(header[3] or "{}")
+    graph = graph.replace(provenance=json.loads(header[3] or "{}"))
     return graph
 
 

@@ -51,8 +51,7 @@ def read(source: Source) -> Graph:
     if both_named:
         pairs[:, 1] = _rows_of_columns(row_names, column_names)[pairs[:, 1]]
     graph = from_entries(width, pairs, weights)
-    graph.labels = as_labels(row_names or column_names)
-    return graph
+    return graph.replace(labels=as_labels(row_names or column_names))
 
 
 def looks_like_matrix(rows: Sequence[Row]) -> bool:

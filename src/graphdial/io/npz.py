@@ -33,8 +33,8 @@ def read(source: Source) -> Graph:
         raise ValueError(f"expected an array named edges or edge_index among {named!r:.200}")
     graph = from_array(arrays[named[0]], arrays["n"].item() if "n" in arrays else None)
     if "labels" in arrays and "provenance" in arrays:
-        graph.labels = Graph(graph.n, [], labels=_as_objects(arrays["labels"])).labels
-    graph.provenance = json.loads(str(arrays.get("provenance", "{}")))
+        graph = graph.replace(labels=_as_objects(arrays["labels"]))
+    graph = graph.replace(provenance=json.loads(str(arrays.get("provenance", "{}"))))
     return graph
 
 

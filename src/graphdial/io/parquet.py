@@ -35,7 +35,7 @@ def read(source: Source) -> Graph:
         declared_edges(parquet.metadata.num_rows)
         table = parquet.read([names[end] for end in end_columns(names, source.columns)])
     graph = graph_from_table(table, n, [str(label) for label in facts.get("isolated", ())])
-    graph.provenance = facts.get("provenance", {})
+    graph = graph.replace(provenance=facts.get("provenance", {}))
     return noting(graph, weights=len(names) > 2)
 
 

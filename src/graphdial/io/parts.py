@@ -150,7 +150,7 @@ def read(source: Source) -> Graph:
     folder = Folder.at(source.path)
     n, parts, provenance = _read_manifest(folder)
     graph = folder.read_graph(n, parts)
-    graph.provenance = provenance
+    graph = graph.replace(provenance=provenance)
     return graph
 
 

@@ -46,5 +46,5 @@ class Records:
         labels = [label for node in ids if (label := self.nodes.get(str(node)))]
         # Repeated labels would merge nodes in every library and format that goes by name.
         if len(set(labels)) == graph.n:
-            graph.labels = as_labels(labels)
+            graph = graph.replace(labels=as_labels(labels))
         return noting(graph, weights=self.weights, direction=self.direction)

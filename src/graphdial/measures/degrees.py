@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.work import edge_parts, index_type
-from graphdial.runtime.arrays import Edges, Floats, Ints
+from graphdial.runtime.arrays import Edges, Floats, Ints, frozen
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
@@ -78,7 +78,7 @@ def degrees_of(graph: Graph, threads: int | None) -> Ints:
             return counts
 
         parts = in_order(count, edge_parts(graph.edges, graph.n, threads), threads)
-        graph.degrees = functools.reduce(operator.iadd, parts).astype(np.int64)
+        vars(graph)["degrees"] = frozen(functools.reduce(operator.iadd, parts).astype(np.int64))
     return graph.degrees
 
 

@@ -204,8 +204,7 @@ class Model(ABC):
 
             return DeviceGraph(draw, find_gpu(), threads, self.provenance(seed))
         require_room(draw.n, draw.expected_edges)
-        edges = draw.edges(threads)
-        return Graph.from_simple(draw.n, edges, marks=draw.marks, provenance=self.provenance(seed))
+        return draw.graph(threads, self.provenance(seed))
 
 
 def require_room(n: int, edges: float) -> None:

@@ -135,8 +135,7 @@ def _on_cluster(request: Request, scheduler: Any) -> Written:
         if max(n, sum(parts.values())) > MOST_EDGES_HELD:
             written = Written(path, seed, estimate_parts(client, folder, parts, n, seed, threads))
         else:
-            graph = folder.read_graph(n, parts)
-            graph.provenance = provenance
+            graph = folder.read_graph(n, parts).replace(provenance=provenance)
             written = Written(path, seed, measure(graph, threads), graph.degrees, graph)
     folder.write_manifest(n, parts, provenance)
     _write_marks(request, marks)

@@ -25,3 +25,21 @@ def on_gpu(values: object) -> bool:
 def as_floats(values: ArrayLike) -> Floats:
     """Return ``values`` as an array of doubles, leaving a GPU's array where it is."""
     return cast(Floats, values) if on_gpu(values) else np.asarray(values, dtype=float)
+
+
+def frozen(array: Array) -> Array:
+    """Make an array that nothing else will write to read-only, and return it."""
+    part: Any = array
+    while isinstance(part, np.ndarray):
+        part.flags.writeable, part = False, part.base
+    return array
+
+
+def read_only(array: Array) -> Array:
+    """Return an array if it is `frozen`, and otherwise a frozen copy."""
+    part: Any = array
+    while isinstance(part, np.ndarray):
+        if part.flags.writeable:
+            return frozen(array.copy())
+        part = part.base
+    return array

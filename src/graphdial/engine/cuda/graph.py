@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.cuda.blocks import block_edges
 from graphdial.engine.cuda.device import Device, DeviceArray
@@ -12,8 +14,8 @@ from graphdial.engine.cuda.weights import solved_edges
 from graphdial.engine.draw import Draw
 from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.engine.spatial.sampler import SpatialDraw
-from graphdial.graph import Graph
-from graphdial.runtime.arrays import Edges, id_type
+from graphdial.graph import Chunk, Graph
+from graphdial.runtime.arrays import Edges, frozen, id_type
 
 
 class DeviceGraph(Graph):
@@ -25,27 +27,32 @@ class DeviceGraph(Graph):
         An (m, 2) CuPy array. ``torch.from_dlpack`` wraps it without a copy.
     """
 
+    device_edges: DeviceArray
+
     def __init__(
         self, draw: Draw, device: Device, threads: int | None, provenance: Mapping[str, Any]
     ) -> None:
-        self.n, self._find_marks, self.provenance = draw.n, draw.marks, provenance
-        self.device_edges: DeviceArray
+        if draw.weight_type is not None:
+            raise ValueError("weights are not drawn on a GPU; draw this graph on the CPU")
         if draw.n < 2:
-            self.device_edges = device.xp.empty((0, 2), id_type(draw.n))
+            edges = device.xp.empty((0, 2), id_type(draw.n))
         elif isinstance(draw, SpatialDraw):
-            self.device_edges = spatial_edges(draw, device, threads)
+            edges = spatial_edges(draw, device, threads)
         elif isinstance(draw, SolvedDraw):
-            self.device_edges = solved_edges(draw, device, threads)
+            edges = solved_edges(draw, device, threads)
+        elif isinstance(draw, BlockDraw):
+            edges = block_edges(draw, device)
         else:
-            assert isinstance(draw, BlockDraw)
-            self.device_edges = block_edges(draw, device)
+            raise ValueError("this kind of graph has no CUDA path; draw it on the CPU")
+        nodes = draw.carrying(Chunk(np.empty((0, 2), id_type(draw.n))), provenance)
+        vars(self).update(vars(nodes), device_edges=edges)
+        del vars(self)["pairs"]
 
     @cached_property
-    def edges(self) -> Edges:  # type: ignore[override]
-        """The edges as a NumPy array."""
-        edges: Edges = self.device_edges.get()
-        return edges
+    def pairs(self) -> Edges:  # type: ignore[override]
+        """The edges or arcs as a NumPy array."""
+        return frozen(self.device_edges.get())
 
     @property
     def m(self) -> int:
-        return len(self.device_edges)
+        return len(self.edges if self.directed else self.device_edges)

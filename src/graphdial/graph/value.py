@@ -1,0 +1,381 @@
+"""A simple graph, and what its nodes and edges carry."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple, NoReturn, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphdial.graph import checks
+from graphdial.graph.simple import Dropped, counted, merge, sorted_simple
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen, id_type, read_only
+from graphdial.runtime.checks import whole_number
+
+_OF_NODES = ("sides", "attributes", "labels")
+_REPLACEABLE = ("weights", "layers", *_OF_NODES, "dropped", "provenance")
+
+
+class Chunk(NamedTuple):
+    """Some of a graph's edges or arcs, with their weights if it has any."""
+
+    pairs: Edges
+    weights: Array | None = None
+
+
+class Graph:
+    """A simple undirected graph on the nodes 0 to n − 1, which may carry more. It never changes.
+
+    Parameters
+    ----------
+    n
+        The number of nodes, isolated ones included.
+    pairs, edges
+        Pairs of node ids, under either name. Loops are dropped, and repeated pairs merged.
+    directed
+        Whether each pair is an arc from its first node to its second.
+    weights
+        A number for each pair. Those of repeated pairs add up.
+    sides
+        0 or 1 for each node of a bipartite graph. Every pair joins the two sides.
+    attributes
+        By name, one value or row for each node. A matrix may be sparse.
+    labels
+        A name for each node, in the order of the ids.
+    layers
+        By name, whether each pair is in each layer.
+
+    Attributes
+    ----------
+    edges
+        An (m, 2) integer array that holds each joined pair once, in no promised order.
+    arcs
+        An (a, 2) array of sources and targets, or ``None`` unless the graph is ``directed``.
+    pairs
+        The arcs of a directed graph, and otherwise the edges.
+    weights, layers
+        One value for each of the ``pairs``. ``weights`` is ``None`` if there are none.
+    sides, attributes, labels
+        As given. ``labels`` is ``None`` if the ids are the nodes' names.
+    dropped
+        What the input had and the graph has not, such as ``loops`` and ``repeats``.
+    provenance
+        The seed and the model, if the graph was drawn from one.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> paw = gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3), (3, 3), (1, 0)])
+    >>> paw
+    <Graph: 4 nodes, 4 edges>
+    >>> paw.degrees.tolist()
+    [2, 2, 3, 1]
+    >>> print(paw.dropped)
+    1 loop, 1 repeated or reversed edge
+    >>> calls = gd.Graph(3, [(0, 1), (1, 0), (0, 1), (2, 1)], directed=True, weights=[5, 1, 2, 4])
+    >>> calls
+    <Graph: 3 nodes, 2 edges, 3 arcs, weighted>
+    >>> calls.arcs.tolist(), calls.weights.tolist()
+    ([[0, 1], [1, 0], [2, 1]], [7, 1, 4])
+    """
+
+    n: int
+    pairs: Edges
+    directed: bool = False
+    weights: Array | None = None
+    layers: Mapping[str, Array] = checks.Columns()
+    sides: Ints | None = None
+    attributes: Mapping[str, Any] = checks.Columns()
+    labels: Array | None = None
+    dropped: Dropped = Dropped()
+    provenance: Mapping[str, Any]
+    _find_marks: Callable[[], Mapping[str, Array]] = dict
+
+    def __init__(
+        self,
+        n: int,
+        pairs: ArrayLike | None = None,
+        directed: bool = False,
+        weights: ArrayLike | None = None,
+        sides: ArrayLike | None = None,
+        attributes: Mapping[str, Any] | None = None,
+        labels: Iterable[Any] | None = None,
+        *,
+        layers: Mapping[str, ArrayLike] | None = None,
+        edges: ArrayLike | None = None,
+    ) -> None:
+        n = whole_number("the number of nodes", n, at_most=2**63 - 1)
+        given = [each for each in (pairs, edges) if each is not None]
+        if len(given) != 1:
+            raise TypeError("a Graph needs its pairs of nodes, given once")
+        rows, directed = checks.checked_pairs(n, given[0]), bool(directed)
+        if weights is None and not layers:
+            simple = sorted_simple(n, rows, directed)
+        else:
+            merged = merge(n, rows, directed)
+            simple = merged.pairs
+            if weights is not None:
+                weights = merged.reduce(np.add, checks.checked_weights(len(rows), weights))
+            flags = checks.checked_layers(len(rows), layers or {})
+            layers = {name: merged.reduce(np.logical_or, flags[name]) for name in flags}
+        loops = int(np.count_nonzero(rows[:, 0] == rows[:, 1]))
+        dropped = Dropped(loops=loops, repeats=len(rows) - loops - len(simple))
+        vars(self).update(n=n, pairs=simple, directed=directed, dropped=dropped, provenance={})
+        self._carry(
+            weights=weights, layers=layers, sides=sides, attributes=attributes, labels=labels
+        )
+        if self.sides is not None:
+            checks.check_two_sided(self.sides, simple)
+
+    @classmethod
+    def from_simple(
+        cls,
+        n: int,
+        edges: Edges,
+        *,
+        directed: bool = False,
+        marks: Callable[[], Mapping[str, Array]] = dict,
+        provenance: Mapping[str, Any] | None = None,
+        **carried: Any,
+    ) -> Self:
+        """Wrap edges or arcs known to hold no loop or repeat, without checking or sorting them.
+
+        ``carried`` are ``weights``, ``layers``, ``sides``, ``attributes`` and ``labels``. An array
+        is copied unless it is read-only.
+        """
+        graph = cls.__new__(cls)
+        vars(graph).update(n=n, pairs=read_only(edges), directed=directed, _find_marks=marks)
+        graph._carry(provenance=provenance or {}, **carried)
+        return graph
+
+    def replace(self, **changes: Any) -> "Graph":
+        """Return a graph with the same pairs and other data, sharing all that is not changed.
+
+        ``changes`` are ``weights``, ``layers``, ``sides``, ``attributes``, ``labels``, ``dropped``
+        and ``provenance``. ``None`` takes one of the first five away.
+
+        Examples
+        --------
+        >>> import graphdial as gd
+        >>> gd.Graph(2, [(0, 1)]).replace(attributes={"age": [31, 8]})
+        <Graph: 2 nodes, 1 edge, attributes age>
+        """
+        graph = Graph.__new__(Graph)
+        vars(graph).update(vars(self), pairs=self.pairs)
+        graph._carry(**changes)
+        if changes.get("sides") is not None and graph.sides is not None:
+            checks.check_two_sided(graph.sides, graph.pairs)
+        return graph
+
+    def with_pairs(
+        self, pairs: Edges, *, directed: bool | None = None, weights: Array | None = None
+    ) -> "Graph":
+        """Return the same nodes, joined by other pairs that are taken as by `from_simple`."""
+        graph = Graph.from_simple(
+            self.n, pairs, directed=self.directed if directed is None else directed, weights=weights
+        )
+        vars(graph).update({name: getattr(self, name) for name in _OF_NODES})
+        return graph
+
+    def undirected(self) -> "Graph":
+        """Return the graph without direction. The weights of a pair's two arcs add up."""
+        if not self.directed:
+            return self
+        graph = Graph(self.n, self.pairs, weights=self.weights, layers=self.layers)
+        vars(graph).update({name: getattr(self, name) for name in _OF_NODES}, dropped=Dropped())
+        return graph
+
+    @cached_property
+    def edges(self) -> Edges:
+        """Each joined pair once, whatever its direction."""
+        return sorted_simple(self.n, self.pairs) if self.directed else self.pairs
+
+    @property
+    def arcs(self) -> Edges | None:
+        """Each arc's source and target, if the graph is directed."""
+        return self.pairs if self.directed else None
+
+    @property
+    def m(self) -> int:
+        """The number of edges."""
+        return len(self.edges)
+
+    @cached_property
+    def degrees(self) -> Ints:
+        """Each node's number of neighbours, whatever the direction."""
+        return self._count(self.edges)
+
+    @cached_property
+    def out_degrees(self) -> Ints:
+        """The number of arcs from each node, or its degree if the graph is undirected."""
+        return self._count(self.pairs[:, 0]) if self.directed else self.degrees
+
+    @cached_property
+    def in_degrees(self) -> Ints:
+        """The number of arcs to each node, or its degree if the graph is undirected."""
+        return self._count(self.pairs[:, 1]) if self.directed else self.degrees
+
+    @cached_property
+    def marks(self) -> Mapping[str, Array]:
+        """What the model gave each node, such as ``weight`` and ``position``, by node id."""
+        return self._find_marks()
+
+    def to_networkx(self) -> Any:
+        """Return a ``networkx.Graph`` whose nodes are the labels, or else the ids."""
+        import networkx
+
+        graph = networkx.Graph()
+        graph.add_nodes_from(range(self.n) if self.labels is None else self.labels.tolist())
+        graph.add_edges_from(zip(*self._named_edges().T.tolist(), strict=True))
+        return graph
+
+    def to_igraph(self) -> Any:
+        """Return an ``igraph.Graph``, with any labels as the vertex attribute ``name``."""
+        import igraph
+
+        graph = igraph.Graph(n=self.n)
+        graph.add_edges(zip(*self.edges.T.tolist(), strict=True))
+        if self.labels is not None:
+            graph.vs["name"] = [str(label) for label in self.labels.tolist()]
+        return graph
+
+    def to_networkit(self) -> Any:
+        """Return a ``networkit.Graph`` on the ids."""
+        import networkit
+
+        graph = networkit.Graph(self.n)
+        if self.m:
+            graph.addEdges(tuple(np.ascontiguousarray(self.edges.T, dtype=np.uint64)))
+        return graph
+
+    def to_scipy(self) -> Any:
+        """Return the symmetric adjacency matrix as a ``scipy.sparse.csr_array`` of float ones."""
+        from scipy.sparse import csr_array
+
+        ends = self._both_ways(id_type(self.n))
+        return csr_array((np.ones(2 * self.m), tuple(ends)), shape=(self.n, self.n))
+
+    def to_pandas(self) -> Any:
+        """Return a data frame with the columns ``source`` and ``target``, one row an edge."""
+        import pandas
+
+        return pandas.DataFrame(self._named_edges(), columns=["source", "target"], copy=True)
+
+    def to_edge_index(self) -> Ints:
+        """Return PyTorch Geometric's ``edge_index``: int64, (2, 2m), each edge in both directions.
+
+        ``torch.from_numpy`` wraps it without a copy.
+        """
+        return self._both_ways(np.int64)
+
+    def __eq__(self, other: object) -> bool:
+        """Say whether two graphs have the same pairs, in whatever order, and carry the same."""
+        if not isinstance(other, Graph):
+            return NotImplemented
+        if (self.n, self.directed) != (other.n, other.directed):
+            return False
+        first, second = (
+            Graph(each.n, each.pairs, each.directed, each.weights, layers=each.layers)
+            for each in (self, other)
+        )
+        return all(
+            _same(getattr(first, name), getattr(second, name))
+            for name in ("pairs", "weights", "layers")
+        ) and all(_same(getattr(self, name), getattr(other, name)) for name in _OF_NODES)
+
+    def __setattr__(self, name: str, _: object) -> NoReturn:
+        raise AttributeError(f"a graph's {name} cannot be changed; graph.replace(...) gives a copy")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        self.__setattr__(name, None)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The function that finds the marks may be a closure, which cannot be pickled.
+        return {**vars(self), "marks": dict(self.marks), "_find_marks": dict}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arrays = {key: read_only(item) for key, item in state.items() if type(item) is np.ndarray}
+        vars(self).update(state, **arrays)
+        if self.layers or self.attributes:
+            self._carry(layers=self.layers, attributes=self.attributes)
+
+    def __repr__(self) -> str:
+        parts = [counted(self.n, "node"), counted(self.m, "edge"), *self._kinds()]
+        return f"<Graph: {', '.join(parts)}>"
+
+    def _repr_html_(self) -> str:
+        facts = {"nodes": f"{self.n:,}", "edges": f"{self.m:,}"}
+        if self.n:
+            facts["mean degree"] = f"{2 * self.m / self.n:,.2f}"
+        if kinds := self._kinds():
+            facts["carries"] = ", ".join(kinds)
+        if self.labels is not None:
+            facts["labels"] = ", ".join(map(str, self.labels[:5])) + ", …" * (self.n > 5)
+        if self.dropped:
+            facts["dropped"] = str(self.dropped)
+        if "seed" in self.provenance:
+            facts["seed"] = str(self.provenance["seed"])
+        rows = (
+            f"<tr><th>{key}</th><td>{html.escape(text)}</td></tr>" for key, text in facts.items()
+        )
+        return f"<table><caption>Graph</caption>{''.join(rows)}</table>"
+
+    def _kinds(self) -> list[str]:
+        kinds = [
+            self.directed and counted(len(self.pairs), "arc"),
+            self.weights is not None and "weighted",
+            self.sides is not None and "bipartite",
+            self.layers and f"layers {' '.join(self.layers)}",
+            self.attributes and f"attributes {' '.join(self.attributes):.80}",
+        ]
+        return [kind for kind in kinds if kind and isinstance(kind, str)]
+
+    def _carry(self, **given: Any) -> None:
+        """Check and keep data for the pairs and the nodes, while the graph is being made."""
+        for name, value in given.items():
+            if name not in _REPLACEABLE:
+                raise TypeError(f"a graph carries {', '.join(_REPLACEABLE)}, and no {name}")
+            if value is None:
+                value = getattr(Graph, name, {})
+            elif name == "weights":
+                value = read_only(checks.checked_weights(len(self.pairs), value))
+            elif name == "layers":
+                value = checks.checked_layers(len(self.pairs), value)
+            elif name in _OF_NODES:
+                value = _NODE_CHECKS[name](self.n, value)
+            vars(self)[name] = value
+
+    def _count(self, ends: Ints) -> Ints:
+        # Unlike bincount, this makes no 64-bit copy of the edges.
+        counts = np.zeros(self.n, dtype=np.int64)
+        np.add.at(counts, ends.ravel(order="K"), 1)
+        return frozen(counts)
+
+    def _named_edges(self) -> Array:
+        return self.edges if self.labels is None else self.labels[self.edges]
+
+    def _both_ways(self, dtype: type[np.integer[Any]]) -> Ints:
+        ends = np.empty((2, 2 * self.m), dtype)
+        ends[:, : self.m], ends[:, self.m :] = self.edges.T[::-1], self.edges.T
+        return ends
+
+
+_NODE_CHECKS: dict[str, Callable[[int, Any], Any]] = {
+    "sides": checks.checked_sides,
+    "attributes": checks.checked_attributes,
+    "labels": checks.checked_labels,
+}
+
+
+def _same(first: Any, second: Any) -> bool:
+    """Compare two arrays, sparse matrices or mappings of them, with NaN equal to NaN."""
+    if first is None or second is None:
+        return first is second
+    if isinstance(first, Mapping) and not hasattr(first, "shape"):
+        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+    if first.shape != second.shape:
+        return False
+    if hasattr(first, "nnz") or hasattr(second, "nnz"):
+        return not (first != second).sum()
+    return bool(((first == second) | (first != first) & (second != second)).all())
