@@ -36,6 +36,8 @@ from .marks.weights import LogNormal as LogNormal
 from .marks.weights import Pareto as Pareto
 from .marks.weights import Truncated as Truncated
 from .marks.weights import Uniform as Uniform
+from .measures.communities import communities as communities
+from .measures.communities import modularity as modularity
 from .measures.components import components as components
 from .measures.components import giant_share as giant_share
 from .measures.cores import core_numbers as core_numbers
