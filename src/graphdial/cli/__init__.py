@@ -4,6 +4,7 @@ import atexit
 import gc
 import signal
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -20,6 +21,7 @@ from graphdial.cli import (
     test,
     twin,
 )
+from graphdial.cli.command import command
 
 app = typer.Typer(
     help="Large sparse random graphs with the degrees, clustering and assortativity you ask for.",
@@ -29,17 +31,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(generate.generate)
-app.command()(twin.twin)
-app.command()(fit.fit)
-app.command()(sample.sample)
-app.command()(sample.model)
-app.command()(measure.measure)
-app.command()(compare.compare)
-app.command("test")(test.null_test)
-app.command()(predict.predict)
-app.command()(reproduce.reproduce)
-app.command()(convert.convert)
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "generate": generate.generate,
+    "twin": twin.twin,
+    "fit": fit.fit,
+    "sample": sample.sample,
+    "model": sample.model,
+    "measure": measure.measure,
+    "compare": compare.compare,
+    "test": test.null_test,
+    "predict": predict.predict,
+    "reproduce": reproduce.reproduce,
+    "convert": convert.convert,
+}
+for _name, _function in _COMMANDS.items():
+    app.command(_name)(command(_function))
 
 
 def _show_version(wanted: bool) -> None:

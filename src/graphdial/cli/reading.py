@@ -1,7 +1,7 @@
 """How commands read a graph, and their options for it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from typer import Argument, BadParameter, Option
 
@@ -31,6 +31,89 @@ Header = Annotated[
 Encoding = Annotated[
     str | None, Option("--encoding", help="The input's text encoding, if it is not UTF-8.")
 ]
+Sheet = Annotated[str | None, Option("--sheet", help="The sheet of a workbook that has the edges.")]
+AsListed = Annotated[
+    bool,
+    Option(
+        "--as-listed", help="Take every row as an edge and every name as a node, even 0 and NA."
+    ),
+]
+Directed = Annotated[
+    bool | None,
+    Option(
+        "--directed/--undirected",
+        help="Whether the rows are arcs. The default is what the file declares, or undirected.",
+    ),
+]
+Bipartite = Annotated[
+    bool | None,
+    Option(
+        "--bipartite/--no-bipartite",
+        help="Whether the two end columns name different kinds of node, even where ids are equal.",
+    ),
+]
+Weight = Annotated[
+    str | None,
+    Option("--weight", metavar="COLUMN", help="The weights' column, or 'count' to count repeats."),
+]
+Unweighted = Annotated[bool, Option("--unweighted", help="Leave out any weights.")]
+Attributes = Annotated[
+    list[Path] | None,
+    Option(
+        "--attributes",
+        metavar="TABLE",
+        help="A table with one row a node, or a .npy or .npz matrix of features. It may be "
+        "repeated.",
+    ),
+]
+Keep = Annotated[
+    str | None, Option("--keep", metavar="A,B", help="The only node attributes to keep.")
+]
+
+
+class Options(NamedTuple):
+    """The options for reading. A command's parameter of this type stands for all of them."""
+
+    directed: Directed = None
+    bipartite: Bipartite = None
+    weight: Weight = None
+    unweighted: Unweighted = False
+    attributes: Attributes = None
+    keep: Keep = None
+    format: Format = None
+    columns: Columns = None
+    separator: Separator = None
+    header: Header = None
+    encoding: Encoding = None
+    sheet: Sheet = None
+    as_listed: AsListed = False
+
+    def read(self, path: Path, threads: int | None) -> "Graph":
+        """Read a graph, and say once what was left out."""
+        from graphdial.io.read import read
+
+        options: dict[str, Any] = self._asdict()
+        options |= {"columns": listed(self.columns), "keep": listed(self.keep)}
+        if self.columns is not None and len(options["columns"]) != 2:
+            raise BadParameter("give two columns, as in from,to or 0,2", param_hint="--columns")
+        if options.pop("unweighted"):
+            if self.weight is not None:
+                raise BadParameter("give --weight or --unweighted, not both")
+            options["weight"] = False
+        if self.separator == r"\t":
+            options["separator"] = "\t"
+        options = {k: v for k, v in options.items() if v is not None and (v or k != "as_listed")}
+        graph = read(path, threads=threads, **options)
+        if graph.dropped:
+            added = graph.weights is not None and graph.dropped.repeats
+            more = "; the weights of repeats were added up" if added else ""
+            console.notice(f"Note: {path}: dropped {graph.dropped}{more}")
+        return graph
+
+
+def listed(names: str | None) -> list[str] | None:
+    """Return the names in an option such as ``--keep A,B``."""
+    return None if names is None else [name.strip() for name in names.split(",")]
 
 
 def read_graph(
@@ -43,21 +126,7 @@ def read_graph(
     *,
     threads: int | None = None,
 ) -> "Graph":
-    """Read a graph, and say once what was dropped to make it simple and undirected."""
-    from graphdial.io.read import read
-
-    ends = None if columns is None else [name.strip() for name in columns.split(",")]
-    if ends is not None and len(ends) != 2:
-        raise BadParameter("give two columns, as in from,to or 0,2", param_hint="--columns")
-    graph = read(
-        path,
-        format=format,
-        columns=ends,
-        separator="\t" if separator == r"\t" else separator,
-        header=header,
-        encoding=encoding,
-        threads=threads,
-    )
-    if graph.dropped:
-        console.notice(f"Note: {path}: dropped {graph.dropped}")
-    return graph
+    """Read a graph."""
+    return Options(
+        format=format, columns=columns, separator=separator, header=header, encoding=encoding
+    ).read(path, threads)

@@ -27,7 +27,6 @@ def sample(
     graphdial sample model.json --nodes 1000 -o graph.txt
     graphdial sample girg mean-degree=20 exponent=2.5 --nodes 1000 -o graph.txt
     """
-    writing.keep_apart(name, output, node_data)
     chosen = parameters.build_model(name, words, nodes)
     written = writing.write_sample(
         chosen,

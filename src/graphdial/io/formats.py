@@ -58,3 +58,8 @@ def format_by_name(path: FilePath) -> str | None:
     name = PurePath(os.fspath(path).lower())
     extension = (name.with_suffix("") if name.suffix in (*CODECS, ".zip") else name).suffix
     return next((key for key, known in FORMATS.items() if extension in known.extensions), None)
+
+
+def files_of(path: str, format: str | None = None) -> list[str]:
+    """Return every file that reading or writing a path may touch."""
+    return [path]
