@@ -30,6 +30,7 @@ from .marks.copulas import Frank as Frank
 from .marks.copulas import Gaussian as Gaussian
 from .marks.copulas import Gumbel as Gumbel
 from .marks.copulas import Independence as Independence
+from .marks.custom_copula import CustomCopula as CustomCopula
 from .marks.kernels import Kernel as Kernel
 from .marks.weights import Empirical as Empirical
 from .marks.weights import LogNormal as LogNormal

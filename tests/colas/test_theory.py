@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info
 
 import graphdial as gd
 from graphdial.theory.colas.closed_forms import constant_transitivity_curve, fgm_limits
+from graphdial.theory.colas.triangles import discounted_transitivity
 
 
 def headline(model):
@@ -200,3 +201,37 @@ def test_concurrent_calls_agree_and_leave_blas_as_it_was():
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(headline, [model] * 12)) == {expected}
     assert threadpool_info() == before
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        gd.CoLaS(regime="fixed_range", rho=10, lam=4, kernel="triangular", copula=gd.Frank(5)),
+        gd.CoLaS(rho=4, lam=2, kernel="triangular", copula=gd.Frank(-5)),
+        gd.CoLaS(rho=4, lam=2, dimension=1, copula=gd.Gaussian(0.5)),
+    ],
+    ids=["fixed_range", "heavy_tail", "heavy_tail_on_a_line"],
+)
+def test_triangles_at_a_node_follow_its_marks(model):
+    model = replace(model, weights=gd.LogNormal(0, 0.5))
+    ratios, discounted = [], []
+    for seed in range(12):
+        graph = model.sample(20_000, rng=seed)
+        weight, place = graph.marks["weight"], 1 - np.abs(2 * graph.marks["position"][:, 0] - 1)
+        groups, closed = 2 * (weight > 1) + (place > 0.5), gd.node_triangles(graph)
+        expected = model.triangle_intensity(weight, place)
+        ratios.append(np.bincount(groups, closed) / np.bincount(groups, expected))
+        k = graph.degrees
+        discounted.append(2 * closed @ 0.8**k / (k * (k - 1) @ 0.8**k))
+    assert np.all(np.abs(np.mean(ratios, axis=0) - 1) < 4 * stats.sem(ratios))
+    limit = discounted_transitivity(model, 0.8)
+    assert np.mean(discounted) == pytest.approx(limit, abs=4 * stats.sem(discounted))
+    assert discounted_transitivity(model, 1) == pytest.approx(model.limits().transitivity, rel=1e-4)
+
+
+@pytest.mark.parametrize("regime", ["fixed_range", "heavy_tail"])
+def test_edge_probabilities_add_up_to_the_intensity(regime):
+    model = gd.CoLaS(regime=regime, dimension=1, rho=4, lam=2, kernel="triangular")
+    distances = np.linspace(0, 3, 3001)
+    area = 2 * np.trapezoid(model.edge_probability(2.5, 1, distances), distances)
+    assert model.rho * area == pytest.approx(model.intensity(2.5, 0.5), rel=1e-5)

@@ -52,7 +52,7 @@ def predict(model: Model, n: int | None = None) -> Prediction:
     """
     match model:
         case CoLaS():
-            return _colas(model, n)
+            return _colas(model, model.n if n is None else n)
         case HSCM():
             return _hscm(model, model.n if n is None else n)
         case SoftConfiguration():

@@ -19,10 +19,23 @@ _NEGLIGIBLE_THETA = 1e-100
 class Copula(ABC):
     """The joint law of U, the rank of a node's weight, and V, one coordinate of its position."""
 
+    closed_form: ClassVar[bool] = True
+    """Whether it takes a GPU's arrays."""
+
     @property
     @abstractmethod
     def tau(self) -> float:
         """Kendall's rank correlation between weight and coordinate."""
+
+    @property
+    def is_independent(self) -> bool:
+        """Whether the weight has one law everywhere."""
+        return self.tau == 0
+
+    @property
+    def gathers_hubs(self) -> bool:
+        """Whether the density is unbounded at high weights, so that hubs meet hubs."""
+        return False
 
     def weight_tail(self, position: ArrayLike, uniform: ArrayLike) -> Floats:
         """Return the t that solves P(U > 1 − t | V = ``position``) = ``uniform``.
@@ -111,8 +124,10 @@ class CopulaFamily(Copula):
         return min(cls(cls.theta_range[1]).tau, 0.9)
 
     @classmethod
-    @abstractmethod
-    def _theta_for(cls, tau: float) -> float: ...
+    def _theta_for(cls, tau: float) -> float:
+        from scipy.optimize import brentq
+
+        return float(brentq(lambda theta: cls(theta).tau - tau, *cls.theta_range))
 
 
 class FGM(CopulaFamily):
@@ -162,6 +177,10 @@ class Gaussian(CopulaFamily):
     def tau(self) -> float:
         return 2 * math.asin(self.theta) / math.pi
 
+    @property
+    def gathers_hubs(self) -> bool:
+        return not self.is_independent
+
     @classmethod
     def _theta_for(cls, tau: float) -> float:
         return math.sin(math.pi * tau / 2)
@@ -201,9 +220,7 @@ class Frank(CopulaFamily):
 
     @classmethod
     def _theta_for(cls, tau: float) -> float:
-        from scipy.optimize import brentq
-
-        return float(brentq(lambda theta: cls(theta).tau - tau, *cls.theta_range)) if tau else 0.0
+        return super()._theta_for(tau) if tau else 0.0
 
     def _invert(self, depth: Floats, s: Floats) -> Floats:
         theta = abs(self.theta)
@@ -265,6 +282,10 @@ class Gumbel(CopulaFamily):
     @property
     def tau(self) -> float:
         return 1 - 1 / self.theta
+
+    @property
+    def gathers_hubs(self) -> bool:
+        return not self.is_independent
 
     @classmethod
     def _theta_for(cls, tau: float) -> float:

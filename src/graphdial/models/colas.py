@@ -59,6 +59,8 @@ class CoLaS(SpatialModel):
     mirrored
         Fold the coupled axis about its middle. Otherwise the torus joins the heaviest place to the
         lightest, a seam that keeps the limits but slows the approach to them.
+    n
+        The size to sample when none is given.
 
     Examples
     --------
@@ -80,6 +82,7 @@ class CoLaS(SpatialModel):
     weights: WeightLaw = field(default_factory=lambda: Empirical([1]))
     copula: Copula = field(default_factory=Independence)
     mirrored: bool = True
+    n: int | None = None
 
     if TYPE_CHECKING:
         # The fields are what the arguments settle to; the arguments themselves are wider.
@@ -95,13 +98,14 @@ class CoLaS(SpatialModel):
             weights: Any = ...,
             copula: Copula = ...,
             mirrored: bool = ...,
+            n: int | None = ...,
         ) -> None: ...
 
     def __post_init__(self) -> None:
         if not isinstance(self.copula, Copula):
             raise ValueError(
-                "copula must be Independence(), FGM, Gaussian, Frank, Clayton or Gumbel, "
-                f"not {self.copula!r:.80}"
+                "copula must be Independence(), FGM, Gaussian, Frank, Clayton, Gumbel or a "
+                f"CustomCopula, not {self.copula!r:.80}"
             )
         self._settle(
             regime=one_of("regime", self.regime, REGIMES),
@@ -112,12 +116,16 @@ class CoLaS(SpatialModel):
             link=one_of("link", self.link, ("exponential", "linear")),
             weights=as_weight_law(self.weights),
             mirrored=bool(one_of("mirrored", self.mirrored, (True, False))),
+            n=None if self.n is None else super().size(self.n),
         )
 
     @property
     def heavy_tail(self) -> bool:
         """Whether weights stretch the range."""
         return self.regime == "heavy_tail"
+
+    def size(self, n: int | None) -> int:
+        return super().size(self.n if n is None else n)
 
     def population(self, n: int, seed: int) -> Population:
         quantile = self.weights.upper_quantile
@@ -128,7 +136,7 @@ class CoLaS(SpatialModel):
             quantile,
             self.copula,
             mirrored=self.mirrored,
-            closed_form=self.weights.closed_form,
+            closed_form=self.weights.closed_form and self.copula.closed_form,
         )
 
     def rule(self, population: Population) -> Rule:
@@ -279,7 +287,14 @@ class CoLaS(SpatialModel):
             raise ValueError(
                 f"{self.copula} has no theta: give the model a family, such as Frank(theta=0)"
             )
-        return type(self.copula)
+        family = type(self.copula)
+        lowest, highest = (family(theta).tau for theta in family.theta_range)
+        if not lowest <= 0 < highest:
+            raise ValueError(
+                f"to vary theta, Kendall's tau must rise through 0 over {family.__name__}'s "
+                f"theta_range, not run from {lowest:.4g} to {highest:.4g}"
+            )
+        return family
 
     def degree_pmf(self, k: ArrayLike) -> Floats:
         """Return the limit of P(degree = k) = E[Poisson(k; Λ)], for k up to 10⁶.
@@ -312,6 +327,38 @@ class CoLaS(SpatialModel):
         from graphdial.theory.colas.degrees import intensity
 
         return intensity(self, weight, position)
+
+    def triangle_intensity(self, weight: ArrayLike, position: ArrayLike) -> Floats:
+        """Return τ, the limit of the expected number of triangles at a node, from its marks.
+
+        ``position`` is as in `intensity`. The node's expected share of closed wedges is 2τ / Λ².
+
+        Examples
+        --------
+        >>> import graphdial as gd
+        >>> model = gd.CoLaS(regime="fixed_range", dimension=1, link="linear", rho=10, lam=6,
+        ...                  weights=gd.Uniform(0, 1), copula=gd.FGM(theta=1))
+        >>> model.triangle_intensity(weight=0.5, position=[0, 1]).round(3)
+        array([0.225, 2.025])
+        """
+        from graphdial.theory.colas.triangles import triangle_intensity
+
+        return triangle_intensity(self, weight, position)
+
+    def edge_probability(
+        self, weight: ArrayLike, other_weight: ArrayLike, distance: ArrayLike
+    ) -> Floats:
+        """Return q, the probability that two nodes are joined at a ``distance`` in units of ε.
+
+        Examples
+        --------
+        >>> import graphdial as gd
+        >>> gd.CoLaS(rho=10, lam=2, link="linear").edge_probability(2, 2, distance=[1.9, 2.1])
+        array([0.2, 0. ])
+        """
+        from graphdial.theory.colas.triangles import edge_probability
+
+        return edge_probability(self, weight, other_weight, distance)
 
     def conditional_moment(self, power: float, position: ArrayLike) -> Floats:
         """Return E[W^power] among the nodes at ``position``, which is as in `intensity`.

@@ -26,7 +26,7 @@ def conditional_moment(model: Parameters, power: float, position: ArrayLike) -> 
         raise ValueError(
             f"power must be below the weights' tail index {model.weights.tail_index:g}, not {power}"
         )
-    laws, depths = local_laws(model.weights, model.copula), _depths(model, position)
+    laws, depths = local_laws(model.weights, model.copula), depths_of(model, position)
     logs = np.log(np.maximum(laws.moment(power), np.finfo(float).tiny))
     return np.exp(laws.at(depths.ravel(), logs)).reshape(depths.shape)
 
@@ -34,17 +34,15 @@ def conditional_moment(model: Parameters, power: float, position: ArrayLike) -> 
 @one_blas_thread()
 def intensity(model: Parameters, weight: ArrayLike, position: ArrayLike) -> Floats:
     """Return Λ(w, x), the limit of the expected degree of a node with these marks."""
-    weight, position = np.broadcast_arrays(np.asarray(weight, float), np.asarray(position, float))
-    for wrong in weight[~((weight > 0) & np.isfinite(weight))][:1]:
-        raise ValueError(f"weight must be a finite number above 0, not {wrong}")
+    weight, position = np.broadcast_arrays(checked_weights(weight), np.asarray(position, float))
     if model.heavy_tail:
-        _require_a_degree_law(model)
+        require_a_degree_law(model)
         return np.asarray(reach(model) * weight * conditional_moment(model, 1, position))
     laws, logs = local_laws(model.weights, model.copula), np.log(weight).reshape(-1, 1)
     asked = Grid.around(logs.min(initial=0), logs.max(initial=0), 0.125)
     products = np.exp(asked.nodes[:, None] + laws.log_weights.nodes)
     table = laws.on_grid @ (model.rho * joined_volumes(model, rate(model) * products).sum(-1)).T
-    rows = laws.at(_depths(model, position).ravel(), table)
+    rows = laws.at(depths_of(model, position).ravel(), table)
     return asked.interpolate(rows, logs).reshape(weight.shape)
 
 
@@ -89,7 +87,7 @@ def degree_pmf(model: Parameters, degree: ArrayLike) -> Floats:
     is_valid = (degrees >= 0) & (degrees <= HIGHEST_DEGREE) & (degrees == np.floor(degrees))
     for wrong in degrees[~is_valid][:1]:
         raise ValueError(f"k must be a whole number from 0 to {HIGHEST_DEGREE:,}, not {wrong:g}")
-    _require_a_degree_law(model)
+    require_a_degree_law(model)
     roots, masses = _law_of_root_intensity(model, float(degrees.max(initial=0)))
     width = round(2 * _ROOT_REACH / _ROOT_STEP)
     parts = []
@@ -116,14 +114,24 @@ def _law_of_root_intensity(model: Parameters, highest: float) -> tuple[Grid, Flo
     return roots, masses
 
 
-def _require_a_degree_law(model: Parameters) -> None:
+def require_a_degree_law(model: Parameters) -> None:
+    """Refuse a model whose degrees have no limit."""
     if model.heavy_tail and (alpha := model.weights.tail_index) <= 1:
         raise ValueError(
             f"degrees grow with n and have no limit: weights of tail index {alpha:g} have no mean"
         )
 
 
-def _depths(model: Parameters, position: ArrayLike) -> Floats:
+def checked_weights(weight: ArrayLike) -> Floats:
+    """Return a user's weights as floats."""
+    weights = np.asarray(weight, dtype=float)
+    for wrong in weights[~((weights > 0) & np.isfinite(weights))][:1]:
+        raise ValueError(f"weight must be a finite number above 0, not {wrong}")
+    return weights
+
+
+def depths_of(model: Parameters, position: ArrayLike) -> Floats:
+    """Return the `Copula.depth` of a user's positions."""
     position = np.asarray(position, dtype=float)
     for wrong in position[~((position >= 0) & (position <= 1))][:1]:
         raise ValueError(f"position must be from 0 to 1, not {wrong}")

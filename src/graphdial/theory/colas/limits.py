@@ -8,7 +8,7 @@ import numpy as np
 from graphdial.runtime.blas import one_blas_thread
 from graphdial.theory.colas.moments import first_order_moments, moments
 from graphdial.theory.colas.parameters import Parameters
-from graphdial.theory.colas.tails import gathers_hubs, tail_constant, tail_index
+from graphdial.theory.colas.tails import tail_constant, tail_index
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def limits(model: Parameters) -> Limits:
         shared = triangles / edges / spread
 
     # Hubs that meet only by chance add to the denominators faster than to the numerators.
-    hubs_dilute = not gathers_hubs(model.copula)
+    hubs_dilute = not model.copula.gathers_hubs
     notes = []
     if not index > 1:
         mean = math.inf
@@ -99,7 +99,7 @@ def first_order_transitivity(model: Parameters) -> float:
     """Return (λ/ρ) (κ₃/κ₂²) E[m₂³] / E[m₂ m₁²], the slope that transitivity starts with."""
     if model.heavy_tail:
         raise ValueError("the first-order formula holds at fixed range, not under heavy tails")
-    needs = 6 if gathers_hubs(model.copula) else 2
+    needs = 6 if model.copula.gathers_hubs else 2
     if model.weights.tail_index <= needs:
         raise ValueError(
             f"the first-order formula needs weights of tail index above {needs} under this copula, "

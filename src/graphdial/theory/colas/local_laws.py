@@ -73,7 +73,7 @@ def local_laws(
 ) -> LocalLaws:
     """Return the rule for this weight law and copula; an independent one has a single place."""
     places = Grid.covering(hub_end, _LIGHT_END, _STEP / finer_places)
-    places = places if copula.tau else Grid(0.0, _STEP, 1)
+    places = Grid(0.0, _STEP, 1) if copula.is_independent else places
     depths, place_masses = tanh_sinh(places)
     if law.is_discrete:
         weights, masses = _steps(law, copula, depths)

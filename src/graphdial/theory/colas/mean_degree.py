@@ -82,7 +82,7 @@ def _shares_in_range(model: Parameters, laws: LocalLaws, n: int, products: Float
     scales = model.rho / n * (products if model.heavy_tail else np.ones(1))
     radii = np.outer(scales ** (1 / dimension), np.exp(stack(kernel, dimension).log_radii.nodes))
     on_torus = volume_on_torus(radii, dimension, kernel.norm) / _volume(kernel, dimension, radii)
-    if not model.copula.tau:
+    if model.copula.is_independent:
         return np.asarray(np.convolve(laws.on_grid[0], laws.on_grid[0])[:, None] * on_torus)
 
     log_lags = Grid.covering(math.log(max(min(radii.min(), 0.1), 1e-12)) - 2, math.log(0.5), 0.5)

@@ -2,15 +2,10 @@
 
 import math
 
-from graphdial.marks.copulas import Copula, Gaussian, Gumbel
+from graphdial.marks.copulas import Gaussian
 from graphdial.theory.colas.degrees import reach
 from graphdial.theory.colas.local_laws import local_laws, tanh_sinh
 from graphdial.theory.colas.parameters import Parameters
-
-
-def gathers_hubs(copula: Copula) -> bool:
-    """Whether the copula's density is unbounded at high weights, so that hubs meet hubs."""
-    return isinstance(copula, Gaussian | Gumbel) and copula.tau != 0
 
 
 def tail_index(model: Parameters) -> float:
@@ -23,7 +18,7 @@ def tail_index(model: Parameters) -> float:
         return math.inf
     if alpha <= 1:
         return math.nan
-    if not gathers_hubs(copula):
+    if not copula.gathers_hubs:
         return alpha
     if not isinstance(copula, Gaussian):
         return alpha / 2
@@ -40,7 +35,7 @@ def tail_constant(model: Parameters) -> float:
     copula's density at the highest weight.
     """
     alpha, faint = tail_index(model), 1e-280
-    if not math.isfinite(alpha) or gathers_hubs(model.copula):
+    if not math.isfinite(alpha) or model.copula.gathers_hubs:
         return math.nan
     laws = local_laws(model.weights, model.copula)
     depths, _ = tanh_sinh(laws.places)
