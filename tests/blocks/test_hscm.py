@@ -304,11 +304,33 @@ def test_estimates_centre_on_the_truth(omit):
     assert np.mean(found, axis=0) == pytest.approx(truth, rel=0.03)
 
 
+def test_a_few_isolated_nodes_do_not_move_the_estimate():
+    whole = gd.HSCM(alpha=1.7, nu=3).sample(5000, rng=1)
+    seen, edges = np.unique(whole.edges, return_inverse=True)
+    none, one = (gd.estimate_hscm(gd.Graph(len(seen) + k, edges.reshape(-1, 2))) for k in (0, 1))
+    assert one.isolated_omitted
+    assert (one.alpha, one.n) == pytest.approx((none.alpha, none.n), rel=1e-3)
+    assert gd.estimate_hscm(whole).n == whole.n
+
+
+def test_intervals_and_the_test_of_fit_keep_their_level():
+    truth = gd.HSCM(alpha=2.5, nu=5, n=500)
+    found = [gd.estimate_hscm(truth.sample(rng=seed), rng=seed, threads=1) for seed in range(10)]
+    for name in ("alpha", "nu"):
+        low, high = np.transpose([getattr(one, f"{name}_interval") for one in found])
+        value, spread = getattr(truth, name), np.std([getattr(one, name) for one in found])
+        assert ((low < value) & (value < high)).sum() >= stats.binom.ppf(0.001, 10, 0.95)
+        assert np.median(high - low) < 2 * 2 * 1.96 * spread
+    assert sum(one.p_value < 0.05 for one in found) <= stats.binom.ppf(0.999, 10, 0.05)
+    assert found[0].verdict.startswith("The model fits:")
+
+
 def test_an_estimate_can_keep_the_number_of_edges():
     graph = gd.HypersoftConfiguration(weights=gd.LogNormal(1.5, 1)).sample(2000, rng=1)
     free, matched = (gd.estimate_hscm(graph, match_edges=match) for match in (False, True))
     assert matched.model.mean_degree(graph.n) == closely(2 * graph.m / graph.n)
     assert matched.log_likelihood < free.log_likelihood
+    assert free.p_value < 0.01
 
 
 def test_graphs_unlike_the_model_are_flagged_or_refused():
@@ -316,4 +338,4 @@ def test_graphs_unlike_the_model_are_flagged_or_refused():
     with pytest.raises(ValueError, match="neither empty nor complete"):
         gd.estimate_hscm(gd.Graph(5, []))
     with pytest.raises(ValueError, match="how many isolated nodes"):
-        gd.estimate_hscm(gd.Graph(4, [(0, 1), (2, 3)]))
+        gd.estimate_hscm(gd.Graph(400, np.arange(400).reshape(-1, 2)))

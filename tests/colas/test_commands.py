@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +42,30 @@ def test_predict_says_when_there_is_no_theory(command):
     assert "no theory for this GIRG model" in result.stderr
 
 
+def test_fit_sets_the_network_beside_the_model(command):
+    like = gd.CoLaS(regime="fixed_range", rho=10, lam=4, weights=gd.LogNormal(0, 0.5))
+    like = replace(like, copula=gd.Frank(4))
+    like.save("like.json")
+    gd.write(graph := like.sample(400, rng=1), "network.npz")
+    words = "fit", "network.npz", "--like", "like.json", "--seed", 1, "-o", "model.json"
+    found, model = json.loads(command(*words, "--json").stdout), gd.load("model.json")
+    assert (model.sample().n, model.rho, model.lam) == (400, 10, found["lam"])
+    assert found["lam_interval"][0] < found["lam"] < found["lam_interval"][1]
+    assert found["checks"]["max_degree"]["observed"] == graph.degrees.max()
+    assert not found["checks"]["max_degree"]["fitted"]
+    assert found["checks"]["edges"]["mean"] == pytest.approx(graph.m, rel=0.03)
+    assert found["verdict"].startswith("The model fits:")
+    assert "fixed_range" in found["form"]
+
+    shown = command("fit", "network.npz", "--model", "hscm", "--seed", 1, "-o", "model.json").stdout
+    assert re.search("^transitivity .* not fitted, missed", shown, re.MULTILINE)
+    assert re.search("(but|It) misses .*transitivity", shown)
+    assert command(*words, "--model", "hscm").returncode == 2
+    assert command(*words[:3], "model.json", "-o", "other.json").returncode == 2
+    assert command(*words[:-1], "like.json").returncode != 0
+    assert gd.load("like.json") == like
+
+
 def test_reproduce_writes_every_figure_and_table(command):
     Path("networks").mkdir()
     model = gd.CoLaS(rho=4, lam=2, weights=gd.LogNormal(0, 0.4), copula=gd.Frank(3))
@@ -57,6 +83,10 @@ def test_reproduce_writes_every_figure_and_table(command):
     tails = {row["quantity"]: row["ours"] for row in results["e1"]["rows"]}
     assert tails["fixed range: Hill estimate"] == pytest.approx(10.06, abs=4 * 0.45 / np.sqrt(3))
     assert tails["heavy tail: Hill estimate"] == pytest.approx(2.63, abs=4 * 0.14 / np.sqrt(3))
+    assert "only 3 graphs" in results["e3"]["notes"][-1]
+    recovery = {row["quantity"]: row["ours"] for row in results["e3"]["rows"]}
+    slope = recovery["slope of log MSE of log lam in log n"]
+    assert recovery["lower end of its 95% interval, for log lam"] < slope
     ours, papers = results["e4"]["rows"][:2]
     assert ours["CoLaS"] < ours["configuration"] < ours["geometric"]
     assert papers["CoLaS"] == 0.162

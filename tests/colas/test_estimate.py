@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import graphdial as gd
+from graphdial.fitting.colas.curve import Family
 
 TRUTH = gd.CoLaS(
     regime="fixed_range",
@@ -32,11 +33,18 @@ def test_small_graphs_give_no_bias_and_honest_errors():
     for name, truth in (("theta", 0.8), ("lam", 10)):
         assert stats.ttest_1samp([getattr(one, name) for one in found], truth).pvalue > 0.001
     assert sum(covers(one, 0.8) for one in found) >= stats.binom.ppf(0.001, 20, 0.95)
+    low, high = np.transpose([one.lam_interval for one in found])
+    assert ((low < 10) & (high > 10)).sum() >= stats.binom.ppf(0.001, 20, 0.95)
+    assert np.mean(high - low) < 2 * 2 * 1.96 * np.std([one.lam for one in found])
     assert sum(one.p_value < 0.05 for one in found) <= stats.binom.ppf(0.999, 20, 0.05)
     low, high = np.sqrt(stats.chi2.interval(0.999, 19) / np.float64(19))
     for name in ("transitivity", "assortativity"):
         spread = np.std([getattr(one, name) for one in found], ddof=1)
         assert low < spread / np.mean([getattr(one, f"{name}_error") for one in found]) < high
+    seen = np.corrcoef([(one.transitivity, one.assortativity) for one in found], rowvar=False)
+    covariance = np.mean([one.covariance for one in found], axis=0)
+    stated = covariance[0, 1] / np.sqrt(covariance.diagonal().prod())
+    assert np.arctanh(seen[0, 1]) == pytest.approx(np.arctanh(stated), abs=3.3 / np.sqrt(17))
 
 
 def test_the_interval_holds_at_independence():
@@ -67,7 +75,23 @@ def test_a_graph_from_another_model_is_rejected():
     graph = gd.Geometric(mean_degree=6, dimension=2).sample(2000, rng=1)
     found = gd.estimate(graph, TRUTH, samples=48, rng=1)
     assert found.p_value < 1e-6
-    assert "does not describe the graph" in str(found)
+    assert "The model is rejected" in str(found)
+
+
+def test_a_saturated_lam_is_named_and_the_model_keeps_the_transitivity():
+    truth = gd.CoLaS(rho=1, lam=1000, weights=gd.LogNormal(0, 0.8), copula=gd.Frank(2))
+    found = gd.estimate(truth.sample(2000, rng=2), samples=48, rng=1)
+    assert found.lam_interval[1] == np.inf
+    assert "lam is at its upper bound" in found.bounds[0]
+    observed, mean, deviation, *_ = found.checks["transitivity"]
+    assert abs(mean - observed) < 3 * deviation
+
+
+def test_the_p_value_is_that_of_the_model_returned(monkeypatch):
+    graph, stepped = TRUTH.sample(600, rng=1), Family.stepped
+    assert gd.estimate(graph, TRUTH, samples=48, rng=1).p_value > 0.05
+    monkeypatch.setattr(Family, "stepped", lambda *given: replace(stepped(*given), lam=7))
+    assert gd.estimate(graph, TRUTH, samples=48, rng=1).p_value < 0.001
 
 
 def test_equal_weights_leave_theta_unidentifiable():

@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
-from graphdial.cli import console, options, reading, writing
-from graphdial.cli.measure import show
+from graphdial.cli import console, options, reading
 from graphdial.cli.twin import GrowHubs
 
 if TYPE_CHECKING:
-    from graphdial.graph import Graph
+    from graphdial.fitting.adequacy import Fitted
     from graphdial.measures.tables import Table
-    from graphdial.models.base import Model
 
 
 class Kind(StrEnum):
@@ -30,61 +28,96 @@ def fit(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL.json", help="The model file to write.")
     ],
-    model: Annotated[Kind, Option(case_sensitive=False, help="The model to fit.")] = Kind.tuned,
+    how: reading.Options,
+    model: Annotated[
+        Kind | None, Option(case_sensitive=False, help="The model to fit. The default is tuned.")
+    ] = None,
+    like: Annotated[
+        Path | None,
+        Option(metavar="MODEL.json", help="A CoLaS model that fixes all but lam and theta."),
+    ] = None,
+    match_edges: Annotated[
+        bool, Option("--match-edges", help="Make the HSCM expect the network's number of edges.")
+    ] = False,
+    isolated_omitted: Annotated[
+        bool | None,
+        Option(help="Whether the file leaves out isolated nodes. The HSCM judges by default."),
+    ] = None,
     grow_hubs: GrowHubs = False,
     seed: options.Seed = None,
     threads: options.Threads = None,
-    format: reading.Format = None,
-    columns: reading.Columns = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Fit a model to a network, and save it for `graphdial sample`."""
-    if grow_hubs and model != Kind.tuned:
-        raise BadParameter("only the tuned model has it", param_hint="--grow-hubs")
-    writing.keep_apart(file, output)
+    kind = model or (Kind.colas if like else Kind.tuned)
+    for option, is_given, owner in (
+        ("--grow-hubs", grow_hubs, Kind.tuned),
+        ("--like", like is not None, Kind.colas),
+        ("--match-edges", match_edges, Kind.hscm),
+        ("--isolated-omitted", isolated_omitted is not None, Kind.hscm),
+    ):
+        if is_given and kind != owner:
+            raise BadParameter(f"only the {owner} model has it", param_hint=option)
 
+    import graphdial as gd
     from graphdial.io.atomic import check_writable
+    from graphdial.measures.tables import Table
     from graphdial.runtime.seeds import seed_from
 
     check_writable(output)
-    seed = seed_from(seed)
-    graph = reading.read_graph(file, format, columns, separator, header, encoding, threads=threads)
-    fitted, table = _fit(graph, model, grow_hubs, seed, threads)
-    fitted.save(output)
-    found = {str(row[0]): row[1] for row in table.rows}
-    show(
-        table,
-        {"model": str(model), **found, "notes": table.notes, "seed": seed} if as_json else None,
-    )
-    console.notice(f"Seed {seed}, model written to {output}")
-
-
-def _fit(
-    graph: "Graph", kind: Kind, grow_hubs: bool, seed: int, threads: int | None
-) -> tuple["Model", "Table"]:
-    import graphdial as gd
-    from graphdial.measures.tables import Table
-
+    seed, form = seed_from(seed), like and gd.load(like)
+    if not (form is None or isinstance(form, gd.CoLaS)):
+        raise BadParameter(f"{like} holds a {type(form).__name__}, not CoLaS", param_hint="--like")
+    graph = how.read(file, threads)
     match kind:
         case Kind.tuned:
             twin = gd.fit(graph, grow_hubs=grow_hubs, rng=seed, threads=threads)
-            return twin, Table(["statistic", "observed"], list(twin.expected(twin.n).items()))
+            twin.save(output)
+            shown = _listed(Table(["statistic", "observed"], list(twin.expected(twin.n).items())))
         case Kind.colas:
-            colas = gd.estimate(graph, rng=seed, threads=threads)
-            return colas.model, colas.table()
+            colas = gd.estimate(graph, form, rng=seed, threads=threads)
+            colas.model.save(output)
+            names = "transitivity", "assortativity", "covariance", "summaries", "identifiable"
+            shown = _judged(colas, *names, "notes")
         case Kind.hscm:
-            hscm = gd.estimate_hscm(graph)
-            rows = [("alpha", hscm.alpha), ("nu", hscm.nu), ("nodes", hscm.n)]
-            notes = ["alpha is at its bound: these degrees follow no such law"] * hscm.at_bound
-            return hscm.model, Table(["parameter", "value"], rows, notes)
+            hscm = gd.estimate_hscm(
+                graph,
+                isolated_omitted=isolated_omitted,
+                match_edges=match_edges,
+                rng=seed,
+                threads=threads,
+            )
+            hscm.model.save(output)
+            shown = _judged(hscm, "isolated_omitted", "log_likelihood")
         case Kind.soft_configuration:
             soft = gd.SoftConfiguration(degrees=graph.degrees)
+            soft.save(output)
             rows = [
                 ("nodes", graph.n),
                 ("entropy", soft.entropy()),
                 ("log_likelihood", soft.log_likelihood(graph)),
             ]
-            return soft, Table(["statistic", "value"], rows)
+            shown = _listed(Table(["statistic", "value"], rows))
+    table, values = shown
+    if as_json:
+        console.print_json({"model": str(kind), **values, "seed": seed})
+    else:
+        console.print_table(table.header, table.rows)
+        for sentence in table.notes:
+            print(sentence)
+    console.notice(f"Seed {seed}, model written to {output}")
+
+
+def _listed(table: "Table") -> tuple["Table", dict[str, object]]:
+    return table, {str(name): value for name, value in table.rows} | {"notes": table.notes}
+
+
+def _judged(found: "Fitted", *attributes: str) -> tuple["Table", dict[str, object]]:
+    """Return an estimate's table, and the same for JSON with these attributes added."""
+    values: dict[str, object] = {"notes": found.bounds}
+    for name, (value, interval) in found.parameters().items():
+        values |= {name: value} | ({f"{name}_interval": interval} if interval else {})
+    for name in (*attributes, "p_value", "form", "bounds", "verdict"):
+        values[name] = getattr(found, name)
+    values["checks"] = {name: check._asdict() for name, check in found.checks.items()}
+    return found.table(), values

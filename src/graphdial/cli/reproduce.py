@@ -29,7 +29,7 @@ def reproduce(
         Path | None, Option(help="A folder of graph files, which e4 needs.")
     ] = None,
     quick: Annotated[
-        bool, Option("--quick", help="Draw a few small graphs only, for a first look.")
+        bool, Option("--quick", help="Draw only three small graphs a setting, for a first look.")
     ] = False,
     seed: options.Seed = None,
     threads: options.Threads = None,

@@ -13,7 +13,7 @@ from graphdial.evaluation.experiments import (
     rewiring,
     tails,
 )
-from graphdial.evaluation.experiments.common import Settings
+from graphdial.evaluation.experiments.common import QUICK_GRAPHS, Settings
 from graphdial.io.atomic import check_writable, replacing
 from graphdial.io.spreadsheet import as_text
 from graphdial.measures.tables import Table
@@ -36,6 +36,13 @@ def run(name: str, settings: Settings, folder: Path) -> Table:
     folder.mkdir(parents=True, exist_ok=True)
     check_writable(folder)
     table, figure = experiment(settings)
+    if settings.quick and experiment is not hscm_entropy.run:
+        warning = (
+            f"a quick run: each mean, deviation, standard error and interval rests on only "
+            f"{QUICK_GRAPHS} graphs"
+        )
+        table = table._replace(notes=(*table.notes, warning))
+        figure.suptitle(f"{figure.get_suptitle()} (only {QUICK_GRAPHS} graphs a point)")
     with replacing(folder / f"{name}.png") as file:
         figure.savefig(file, format="png", dpi=130)
     text = io.StringIO()

@@ -20,7 +20,7 @@ Result: TypeAlias = tuple[Table, Figure]
 BESIDE_THE_PAPER = "quantity", "ours", "sd", "paper"
 """The usual header: our mean, its standard deviation between graphs, and the paper's value."""
 
-_QUICK_REPLICATES = 3
+QUICK_GRAPHS = 3
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Settings:
         self, stage: str, model: Model, n: int, count: int, rng: np.random.Generator
     ) -> Iterator[Graph]:
         """Yield ``count`` samples, or a few in a quick run."""
-        count = min(count, _QUICK_REPLICATES) if self.quick else count
+        count = min(count, QUICK_GRAPHS) if self.quick else count
         for _ in tracked(stage, range(count), count):
             with report_progress(None):
                 graph = model.sample(n, rng=rng, threads=self.threads)

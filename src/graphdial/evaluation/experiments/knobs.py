@@ -49,12 +49,14 @@ PAPER_SLOPES = {
 
 def run(settings: Settings) -> Result:
     rng = settings.generator()
-    figure, axes = panels(2, 3, f"E2: one parameter at a time, at mean degree {MEAN_DEGREE}")
-    *by_statistic, matrix = axes.flat
-    found, slopes = {}, {}
+    figure, axes = panels(2, 4, f"E2: one parameter at a time, at mean degree {MEAN_DEGREE}")
+    calibrated, *by_statistic, matrix, unused = axes.flat
+    unused.set_axis_off()
+    found, slopes, lams = {}, {}, {}
     for knob, levels in LEVELS.items():
         for level in levels:
             model = _model(**BASELINE | {knob: level})
+            lams[knob, level] = model.lam
             graphs = settings.graphs(f"E2, {knob} = {level}", model, NODES, GRAPHS, rng)
             found[knob, level] = np.array(list(map(_measure, graphs))).T
         sweep = np.array([found[knob, level] for level in levels])
@@ -62,6 +64,8 @@ def run(settings: Settings) -> Result:
         slopes[knob] = np.corrcoef(levels, means[1:])[0, 1:]
         label = f"{knob}: {', '.join(map(str, levels))}"
         places = np.arange(1, len(levels) + 1) + 0.06 * (len(slopes) - 2)
+        calibrated.plot(places, [lams[knob, level] for level in levels], "o-", ms=4, label=label)
+        calibrated.set(xlabel="Level", ylabel="Calibrated λ", xticks=places.round())
         for ax, name, mean, spread in zip(by_statistic, STATISTICS, means, spreads, strict=True):
             ax.errorbar(places, mean, spread, marker="o", markersize=4, label=label)
             ax.set(
@@ -70,7 +74,8 @@ def run(settings: Settings) -> Result:
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     _draw_slopes(matrix, np.array(list(slopes.values())).T)
 
-    rows = [
+    rows = [row(f"lam at {knob} = {level}", lam) for (knob, level), lam in lams.items()]
+    rows += [
         row(f"{name} at {knob} = {level}", found[knob, level][STATISTICS.index(name)], paper)
         for (knob, level, name), paper in PAPER_VALUES.items()
     ]

@@ -5,20 +5,33 @@ but have a slope in τ² there, which is what keeps an interval valid at indepen
 """
 
 import contextlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 from scipy.interpolate import CubicSpline
+from scipy.optimize import linprog
 
-from graphdial.fitting.colas.statistics import ASSORTATIVITY, TRANSITIVITY, Observation
+from graphdial.fitting.colas.statistics import TRANSITIVITY, Observation
 from graphdial.models.colas import CoLaS
 from graphdial.runtime.arrays import Floats
 
 _KNOTS = 13
 _NUDGE = 0.01
+_LEAST_CHANGE = 1e-7
 _CORRECTION_DEGREE = 2
+
+
+class Free(NamedTuple):
+    """A parameter that is estimated beside θ."""
+
+    scale: Callable[[CoLaS, float], CoLaS]
+    """Multiplies it by a factor."""
+    trusted_step: float
+    """How far, in its logarithm, a slope can be followed."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +40,25 @@ class Family:
 
     like: CoLaS
     at_observed_density: Callable[[CoLaS], CoLaS]
-    free_parameters: Sequence[Callable[[CoLaS, float], CoLaS]]
-    """For each estimated parameter, a function that multiplies it by a factor."""
+    free_parameters: Sequence[Free]
+    highest_rate: float = math.inf
+    """The λ/ρ beyond which the graph no longer changes."""
+    bounds: tuple[str, ...] = ()
+    """The parameters that are held at a bound, in words."""
+
+    def stepped(self, strength: float, steps: Floats) -> CoLaS:
+        """Return the model of that strength, its free parameters moved and its density solved."""
+        model = self.with_strength(strength)
+        for (scale, trusted), step in zip(self.free_parameters, steps, strict=True):
+            # The density is solved anew, so its own step only has to stay finite.
+            model = scale(model, math.exp(np.clip(trusted * step, -3, 3)))
+        model = replace(model, lam=min(model.lam, self.highest_rate * model.rho))
+        return self.at_observed_density(model)
+
+    def log_lam_by_step(self) -> Floats:
+        """Return the change in log λ for one trusted step of each free parameter."""
+        like, free = self.like, self.free_parameters
+        return np.array([step * math.log2(scale(like, 2).lam / like.lam) for scale, step in free])
 
     def with_strength(self, strength: float) -> CoLaS:
         family = self.like.copula_family()
@@ -55,7 +85,9 @@ class Curve:
     """Limits interpolated between a few strengths, plus corrections for the graph's finite size."""
 
     def __init__(self, family: Family, observation: Observation) -> None:
-        self._family = family
+        self.family, self.observation = family, observation
+        # One statistic a parameter, and one to spare while λ is the only other: (k̄, C, r).
+        self.matched = max(len(family.free_parameters) + 1, 3) + observation.has_third_summary
         self._corrections: list[tuple[Window, Floats]] = []
         strongest = family.like.copula_family().strongest_tau()
         models = {}
@@ -71,9 +103,12 @@ class Curve:
         limits, slopes = [], []
         for model in models.values():
             limits.append(observation.predicted(model))
-            nudged = [scale(model, np.exp(_NUDGE)) for scale in family.free_parameters]
             slopes.append(
-                [(observation.predicted(other) - limits[-1]) / _NUDGE for other in nudged]
+                [
+                    (observation.predicted(scale(model, math.exp(_NUDGE))) - limits[-1])
+                    * (trusted_step / _NUDGE)
+                    for scale, trusted_step in family.free_parameters
+                ]
             )
         densities = np.log([(model.rho, model.lam) for model in models.values()])
         self.limits, self._slopes, self._densities = (
@@ -89,16 +124,22 @@ class Curve:
         """Add a polynomial on ``window``."""
         self._corrections.append((window, terms))
 
-    def free_directions(self, strengths: Floats) -> Floats:
-        """Return, by strength, the statistics' slopes in the log of each free parameter (a row)."""
+    def directions(self, strengths: Floats) -> Floats:
+        """Return, by strength, how one trusted step of each free parameter (a row) moves them."""
         return np.asarray(self._slopes(strengths))
+
+    def log_lam(self, strengths: Floats) -> Floats:
+        """Return the log λ that gives the observed density at each strength."""
+        return np.asarray(self._densities(strengths)[:, 1])
 
     def model(self, strength: float) -> CoLaS:
         """Return the model of that strength, with its density interpolated."""
         rho, lam = np.exp(self._densities(strength))
-        return replace(self._family.with_strength(strength), rho=rho, lam=lam)
+        return replace(self.family.with_strength(strength), rho=rho, lam=lam)
 
     def is_one_to_one(self) -> bool:
-        """Whether transitivity or assortativity moves one way, so that no two θ look alike."""
-        steps = np.diff(self.limits(self.knots)[:, [TRANSITIVITY, ASSORTATIVITY]], axis=0)
-        return bool(((steps > 1e-7).all(axis=0) | (steps < -1e-7).all(axis=0)).any())
+        """Whether some blend of the summaries always rises, so that no two θ look alike."""
+        summaries = slice(TRANSITIVITY, TRANSITIVITY + 2 + self.observation.has_third_summary)
+        steps = np.diff(self.limits(self.knots)[:, summaries], axis=0) / _LEAST_CHANGE
+        blend = linprog(np.zeros(steps.shape[1]), -steps, -np.ones(len(steps)), bounds=(-1, 1))
+        return bool(blend.success)

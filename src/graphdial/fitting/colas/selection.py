@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import brentq, least_squares
 
-from graphdial.fitting.colas.curve import Family
+from graphdial.fitting.colas.curve import Family, Free
 from graphdial.fitting.colas.statistics import ASSORTATIVITY, TRANSITIVITY, Observation
 from graphdial.marks.copulas import Frank
 from graphdial.marks.weights import LogNormal, Pareto, WeightLaw
@@ -16,9 +16,30 @@ from graphdial.models.colas import REGIMES, CoLaS
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.progress import tracked
 
-# How much a miss in each statistic counts. The density is always met, through ρ.
-_IMPORTANCE = np.array([0, 1, 1, 0.1, 0.01])
-_LOWEST, _HIGHEST = (math.log(0.02), -14, 0), (math.log(2.5), 4, 0.8)
+DENSITY_STEP = 10.0
+"""The trusted step of the parameter that sets the density, which is solved and so unrestrained."""
+SATURATED = math.exp(-0.05)
+"""A parameter within this factor of its bound is held there."""
+
+_TRUSTED_STEP = 0.5
+_LOWEST = math.log(0.02), -14, 0
+# Under heavy tails λ/ρ = 5.3 already joins 99.5% of the pairs in range, and more changes nothing.
+# At fixed range the light nodes need more.
+_HIGHEST = {
+    "heavy_tail": (math.log(2.5), math.log(5.3), 0.8),
+    "fixed_range": (math.log(2.5), 4, 0.8),
+}
+_AT_A_BOUND = -math.log(SATURATED)
+_BOUNDS_IN_WORDS = (
+    (
+        "The weights' spread is at its lower bound: the degrees vary no more than chance.",
+        "The weights' spread is at its upper bound: the degrees vary more than this form allows.",
+    ),
+    (
+        "lam is at its lower bound: the network has no more triangles than chance gives.",
+        "lam is at its upper bound: nearly every pair in range is joined, for the most triangles.",
+    ),
+)
 _DEGREES_TOLD_APART = 500
 _BIAS_ROUNDS, _BIAS_SAMPLES = 2, 8
 _COST_OF_A_LINE = 0.01
@@ -52,11 +73,11 @@ class _Form:
 
     def solve(self, target: Floats, start: Floats) -> Floats:
         def misses(point: Floats) -> Floats:
-            return np.asarray(
-                _IMPORTANCE * (self.observation.predicted(self.model(point)) - target)
-            )
+            # The density is always met, through ρ.
+            miss = self.observation.predicted(self.model(point)) - target
+            return np.asarray(miss[1:] / self.observation.tolerances[1:])
 
-        bounds, scales = (_LOWEST, _HIGHEST), (1, 1, 0.2)
+        bounds, scales = (_LOWEST, _HIGHEST[self.regime]), (1, 1, 0.2)
         return np.asarray(
             least_squares(
                 misses, start, bounds=bounds, x_scale=scales, ftol=1e-3, xtol=1e-3, max_nfev=25
@@ -102,8 +123,16 @@ def choose_family(observation: Observation, rng: np.random.Generator) -> Family:
     def with_wider_weights(model: CoLaS, factor: float) -> CoLaS:
         return replace(model, weights=form.weights(factor * math.exp(point[0])))
 
-    free = with_more_edges, _with_more_nodes_in_range, with_wider_weights
-    return Family(form.model(point), at_observed_density, free)
+    highest = _HIGHEST[form.regime]
+    free, bounds = [Free(_with_more_nodes_in_range, DENSITY_STEP)], []
+    for place, scale in enumerate((with_wider_weights, with_more_edges)):
+        if point[place] < _LOWEST[place] + _AT_A_BOUND:
+            bounds.append(_BOUNDS_IN_WORDS[place][0])
+        elif point[place] > highest[place] - _AT_A_BOUND:
+            bounds.append(_BOUNDS_IN_WORDS[place][1])
+        else:
+            free.append(Free(scale, _TRUSTED_STEP))
+    return Family(form.model(point), at_observed_density, free, math.exp(highest[1]), tuple(bounds))
 
 
 def with_rho_solved(model: CoLaS, mean_degree: float, n: int) -> CoLaS:

@@ -1,29 +1,31 @@
-"""The five statistics that the estimator matches: measured, predicted and simulated."""
+"""The statistics that the estimator matches: measured, predicted and simulated."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from graphdial.fitting.adequacy import simulate
 from graphdial.graph import Graph
 from graphdial.measures.mixing import assortativity
-from graphdial.measures.triangles import transitivity
+from graphdial.measures.triangles import node_triangles, transitivity
 from graphdial.models.colas import CoLaS
 from graphdial.runtime.arrays import Floats
-from graphdial.runtime.progress import report_progress, tracked
-from graphdial.runtime.seeds import seed_from
-from graphdial.runtime.threads import in_order
 from graphdial.theory.colas.degrees import degree_generating_function
 from graphdial.theory.colas.limits import limits
 from graphdial.theory.colas.tails import tail_index
+from graphdial.theory.colas.triangles import discounted_transitivity
 
 TRANSITIVITY, ASSORTATIVITY = 1, 2
-"""Places in a vector of statistics: log k̄, C, r, log(⟨k(k − 1)⟩ / k̄²) and log ⟨z^k⟩."""
+"""Places in a vector of statistics: log k̄, C, r, log(⟨k(k − 1)⟩ / k̄²) and log ⟨z^k⟩.
+
+A third summary, the transitivity at low degrees, may follow r.
+"""
 
 _SMALLEST_STAND_IN = 20_000
 _RANGES_IN_A_STAND_IN = 300
-_EDGES_WORTH_EVERY_THREAD = 10**6
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,31 @@ class Observation:
     graph: Graph
     statistics: Floats
     threads: int | None
+    has_third_summary: bool
 
     @classmethod
-    def of(cls, graph: Graph, threads: int | None) -> "Observation":
-        statistics = _measure(graph, 2 * graph.m / max(graph.n, 1), threads)
+    def of(cls, graph: Graph, threads: int | None, *, third_summary: bool = False) -> "Observation":
+        statistics = _measure(2 * graph.m / max(graph.n, 1), third_summary, graph, threads)
         if not np.isfinite(statistics).all():
             raise ValueError(
                 "estimating CoLaS needs a graph whose transitivity and assortativity are defined: "
                 "one with two edges that meet, and edges whose ends differ in degree"
             )
-        return cls(graph, statistics, threads)
+        return cls(graph, statistics, threads, third_summary)
 
     @property
     def mean_degree(self) -> float:
         return 2 * self.graph.m / self.graph.n
+
+    @property
+    def tolerances(self) -> Floats:
+        """Misses that count alike when not all can be met. The density always can."""
+        return np.array([0, *[1] * (2 + self.has_third_summary), 10, 100], dtype=float)
+
+    def require_freedom(self, freedom: int) -> None:
+        """Refuse too few usable simulations for a covariance."""
+        if freedom <= len(self.statistics):
+            raise ValueError("the graph is too small: most like it have undefined statistics")
 
     def predicted(self, model: CoLaS) -> Floats:
         """Return the limits, less the weights too rare to be in a graph of this size.
@@ -59,8 +72,10 @@ class Observation:
         found = limits(model)
         mean = found.mean_degree
         high = 1 + (found.degree_variance - mean) / mean**2
-        low = degree_generating_function(model, _discount(self.mean_degree))
-        return _vector(mean, found.transitivity, found.assortativity, high, low)
+        summaries, z = [found.transitivity, found.assortativity], _discount(self.mean_degree)
+        if self.has_third_summary:
+            summaries.append(discounted_transitivity(model, z))
+        return _vector(mean, summaries, high, degree_generating_function(model, z))
 
     def stand_in_size(self, model: CoLaS) -> int:
         """Return the size of the graphs to simulate.
@@ -80,28 +95,25 @@ class Observation:
 
     def simulated(self, models: Sequence[CoLaS], n: int, rng: np.random.Generator) -> Floats:
         """Return one row of statistics for one graph from each model."""
-        # Small graphs run side by side; large ones take turns, to spare memory.
-        is_small = n * self.mean_degree / 2 < _EDGES_WORTH_EVERY_THREAD
-        across, within = (self.threads, 1) if is_small else (1, self.threads)
-
-        def simulate(job: tuple[CoLaS, int]) -> Floats:
-            model, seed = job
-            with report_progress(None):
-                return _measure(model.sample(n, rng=seed, threads=within), self.mean_degree, within)
-
-        rows = in_order(simulate, [(model, seed_from(rng)) for model in models], across)
-        return np.array(list(tracked("Simulating CoLaS", rows, len(models))))
+        measure = partial(_measure, self.mean_degree, self.has_third_summary)
+        return np.array(simulate(measure, models, n, self.mean_degree, rng, self.threads))
 
 
-def _measure(graph: Graph, observed_mean_degree: float, threads: int | None) -> Floats:
+def _measure(
+    observed_mean_degree: float, third_summary: bool, graph: Graph, threads: int | None
+) -> Floats:
     if graph.m == 0:
-        return np.full(5, math.nan)
-    shares = np.bincount(graph.degrees) / graph.n
-    degrees = np.arange(len(shares), dtype=float)
-    mean = 2 * graph.m / graph.n
-    high = float(shares @ (degrees * (degrees - 1))) / mean**2
-    low = float(shares @ _discount(observed_mean_degree) ** degrees)
-    return _vector(mean, transitivity(graph, threads), assortativity(graph, threads), high, low)
+        return np.full(5 + third_summary, math.nan)
+    counts = np.bincount(graph.degrees)
+    degrees = np.arange(len(counts), dtype=float)
+    mean, wedges = 2 * graph.m / graph.n, counts * degrees * (degrees - 1) / 2
+    discounts = _discount(observed_mean_degree) ** degrees
+    summaries = [transitivity(graph, threads), assortativity(graph, threads)]
+    if third_summary:
+        closed = np.bincount(graph.degrees, node_triangles(graph, threads))
+        summaries.append(float(closed @ discounts) / (float(wedges @ discounts) or math.nan))
+    high = 2 * float(wedges.sum()) / graph.n / mean**2
+    return _vector(mean, summaries, high, float(counts @ discounts) / graph.n)
 
 
 def _discount(mean_degree: float) -> float:
@@ -109,6 +121,6 @@ def _discount(mean_degree: float) -> float:
     return mean_degree / (mean_degree + 2)
 
 
-def _vector(mean: float, closure: float, mixing: float, high: float, low: float) -> Floats:
+def _vector(mean: float, summaries: list[float], high: float, low: float) -> Floats:
     log_mean, log_high, log_low = np.log(np.maximum([mean, high, low], np.finfo(float).tiny))
-    return np.array([log_mean, closure, mixing, log_high, log_low])
+    return np.array([log_mean, *summaries, log_high, log_low])

@@ -104,7 +104,7 @@ def fixed_range_triangles(model: Parameters, laws: LocalLaws) -> float:
 def _log_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats:
     """Return log τ by place and by log weight. ``asked`` has the step of the laws' own grid."""
     table = (_heavy_tail_table if model.heavy_tail else _fixed_range_table)(model, laws, asked)
-    return np.log(np.clip(model.rho**2 / 2 * table, np.finfo(float).tiny, np.finfo(float).max))
+    return np.asarray(np.log(np.clip(model.rho**2 / 2 * table, 1e-300, 1e300)))
 
 
 def _fixed_range_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats:

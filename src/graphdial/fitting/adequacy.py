@@ -1,0 +1,190 @@
+"""A network beside samples of a model fitted to it, and what that says of the model."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
+
+import numpy as np
+
+from graphdial.graph import Graph
+from graphdial.measures.components import components
+from graphdial.measures.distances import histogram_mean, surveyed_distances
+from graphdial.measures.mixing import assortativity
+from graphdial.measures.tables import Table, Tabular
+from graphdial.measures.triangles import clustering, transitivity
+from graphdial.models.base import Model
+from graphdial.runtime.arrays import Floats
+from graphdial.runtime.progress import report_progress, tracked
+from graphdial.runtime.seeds import seed_from
+from graphdial.runtime.threads import in_order
+
+Result = TypeVar("Result")
+
+POOR_FIT = 0.01
+"""A model is rejected below this p-value."""
+
+_EDGES_TO_SIMULATE = 2 * 10**7
+_EDGES_WORTH_EVERY_THREAD = 10**6
+_FEWEST_SHOWN, _MOST_SHOWN = 8, 40
+_LEVEL_OF_A_MISS = 0.001
+_VOID = "The intervals do not hold. The tuned model fits more networks."
+_STATISTICS: dict[str, Callable[[Graph, int | None], float]] = {
+    "edges": lambda graph, _: graph.m,
+    "isolated_nodes": lambda graph, _: int((graph.degrees == 0).sum()),
+    "max_degree": lambda graph, _: int(graph.degrees.max(initial=0)),
+    "transitivity": transitivity,
+    "clustering": clustering,
+    "assortativity": assortativity,
+    "components": lambda graph, _: int(components(graph).max(initial=-1)) + 1,
+    "mean_distance": lambda graph, threads: histogram_mean(surveyed_distances(graph, threads)),
+}
+
+
+class Check(NamedTuple):
+    """One statistic: the network's, and its mean and standard deviation over the model's graphs."""
+
+    observed: float
+    mean: float
+    deviation: float
+    fitted: bool
+    missed: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is needed to set a network beside a model, once someone asks."""
+
+    graph: Graph
+    seed: int
+    threads: int | None
+    without_isolated: bool = False
+
+
+@dataclass(frozen=True)
+class Fitted(Tabular):
+    """What the estimates of all models report."""
+
+    trial: Trial = field(repr=False, compare=False)
+
+    fitted_to: ClassVar[str]
+
+    if TYPE_CHECKING:
+        # Each is a field of some estimates and a property of others.
+        @property
+        def model(self) -> Model: ...
+        @property
+        def p_value(self) -> float: ...
+        @property
+        def bounds(self) -> tuple[str, ...]: ...
+        @property
+        def fitted_statistics(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def form(self) -> str:
+        """The model in words."""
+
+    @abstractmethod
+    def parameters(self) -> Mapping[str, tuple[float, tuple[float, float] | None]]:
+        """Return each estimate and its interval, by name."""
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        """Statistics of the network beside those of the model's graphs, drawn at first use."""
+        return _check(self.model, self.trial, self.fitted_statistics)
+
+    @property
+    def verdict(self) -> str:
+        """Whether the model describes the network, in words."""
+        missed = ", ".join(name for name, check in self.checks.items() if check.missed)
+        tested = f"the network's {self.fitted_to} (p = {self.p_value:.2g})"
+        if self.p_value < POOR_FIT:
+            misses = f" It misses {missed}." if missed else ""
+            return f"The model is rejected: it does not describe {tested}.{misses} {_VOID}"
+        if missed:
+            return f"The model fits only in part: it agrees with {tested}, but misses {missed}."
+        return f"The model fits: it agrees with {tested}, and misses nothing shown."
+
+    def table(self) -> Table:
+        rows: list[Sequence[object]] = [
+            [name, None, value, interval and "{:.4g} to {:.4g}".format(*interval), None]
+            for name, (value, interval) in self.parameters().items()
+        ]
+        for name, (observed, mean, deviation, fitted, missed) in self.checks.items():
+            spread = f"± {deviation:,.0f}" if deviation >= 10 else f"± {deviation:.2g}"
+            role = ("fitted" if fitted else "not fitted") + ", missed" * missed
+            shown = round(mean) if isinstance(observed, int) and mean >= 100 else mean
+            rows.append([name, observed, shown, None if math.isnan(mean) else spread, role])
+        rows.append(["p_value", None, self.p_value, None, None])
+        header = "quantity", "observed", "model", "uncertainty", "fit"
+        return Table(header, rows, (self.form, *self.bounds, self.verdict))
+
+
+def affordable(edges: float, fewest: int, most: int) -> int:
+    """Return how many graphs of this many edges to simulate."""
+    return min(max(round(_EDGES_TO_SIMULATE / edges), fewest), most)
+
+
+def simulate(
+    measure: Callable[[Graph, int | None], Result],
+    models: Sequence[Model],
+    n: int,
+    mean_degree: float,
+    rng: np.random.Generator,
+    threads: int | None,
+) -> list[Result]:
+    """Return ``measure(graph, threads)`` for one graph from each model."""
+    # Small graphs run side by side; large ones take turns, to spare memory.
+    is_small = n * mean_degree / 2 < _EDGES_WORTH_EVERY_THREAD
+    across, within = (threads, 1) if is_small else (1, threads)
+
+    def measured(job: tuple[Model, int]) -> Result:
+        model, seed = job
+        with report_progress(None):
+            return measure(model.sample(n, rng=seed, threads=within), within)
+
+    results = in_order(measured, [(model, seed_from(rng)) for model in models], across)
+    return list(tracked("Simulating the model", results, len(models)))
+
+
+def _check(model: Model, trial: Trial, fitted: Collection[str]) -> dict[str, Check]:
+    def measure(graph: Graph, threads: int | None) -> dict[str, float]:
+        values = {name: statistic(graph, threads) for name, statistic in _STATISTICS.items()}
+        if trial.without_isolated:
+            isolated = values.pop("isolated_nodes")
+            values["components"] -= isolated
+            values["clustering"] *= graph.n / max(graph.n - isolated, 1)
+        return values
+
+    graph, rng = trial.graph, np.random.default_rng(trial.seed)
+    models = [model] * affordable(graph.m, _FEWEST_SHOWN, _MOST_SHOWN)
+    samples = simulate(measure, models, model.size(None), 2 * graph.m / graph.n, rng, trial.threads)
+    checks = {}
+    for name, observed in measure(graph, trial.threads).items():
+        values = np.array([sample[name] for sample in samples if math.isfinite(sample[name])])
+        if len(values) < 2:
+            checks[name] = Check(observed, math.nan, math.nan, name in fitted, False)
+            continue
+        missed = _is_missed(observed, values)
+        checks[name] = Check(
+            observed, float(values.mean()), float(values.std(ddof=1)), name in fitted, missed
+        )
+    return checks
+
+
+def _is_missed(observed: float, values: Floats) -> bool:
+    """Whether a value lies beyond all the samples', and significantly by Student's t."""
+    from scipy.special import stdtrit
+
+    if values.min() <= observed <= values.max():
+        return False
+    step = 1e-12
+    if isinstance(observed, int):
+        # Hubs skew the counts, and a count may differ by one where no sample did.
+        step, observed, values = 1 / (1 + values.mean()), math.log1p(observed), np.log1p(values)
+    error = math.sqrt((values.var(ddof=1) + step**2) * (1 + 1 / len(values)))
+    critical = stdtrit(len(values) - 1, 1 - _LEVEL_OF_A_MISS / 2)
+    return bool(abs(observed - values.mean()) > critical * error)

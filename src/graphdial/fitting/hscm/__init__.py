@@ -1,0 +1,1 @@
+"""The likelihood of the HSCM, and the uncertainty of its maximum."""
