@@ -3,6 +3,7 @@
 import csv
 import warnings
 
+import networkx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -96,3 +97,16 @@ def test_real_networks_give_their_published_figures(shared):
         assert {name: ours[name] for name in expected} == pytest.approx(expected, abs=1e-6, rel=0)
         if graph.m < 60_000:
             check_against_peers(graph)
+
+
+@pytest.mark.parametrize("shape", ["small world", "lattice"])
+def test_the_mean_distance_has_one_value_within_a_hundredth(shape):
+    if shape == "lattice":
+        graph = gd.as_graph(networkx.grid_2d_graph(70, 70))
+    else:
+        graph = gd.GIRG(mean_degree=6, exponent=2.8).sample(n=6000, rng=1)
+    exact = gd.mean_distance(graph, sources=graph.n)
+    assert [gd.mean_distance(graph, rng=seed) for seed in range(20)] == pytest.approx(
+        [exact] * 20, rel=0.01
+    )
+    assert gd.measure(graph, full=True).mean_distance == gd.mean_distance(graph)

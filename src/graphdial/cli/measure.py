@@ -1,9 +1,9 @@
 """``graphdial measure``."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 from graphdial.cli import console, options, reading
 
@@ -13,24 +13,40 @@ if TYPE_CHECKING:
 
 def measure(
     file: reading.GraphFile,
+    how: reading.Options,
     full: Annotated[
         bool,
-        Option("--full", help="Add the tail exponent, components, cores, distances and spectrum."),
+        Option(
+            "--full", help="Add the tail, components, cores, distances, spectrum and modularity."
+        ),
     ] = False,
-    format: reading.Format = None,
-    columns: reading.Columns = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
+    statistics: Annotated[
+        list[str] | None,
+        Option("--statistic", metavar="NAME", help="Add one, such as motifs. It may be repeated."),
+    ] = None,
     threads: options.Threads = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Show a graph's size, degrees, clustering and assortativity."""
+    """Show a graph's size, degrees, clustering and assortativity, and what its kind calls for."""
     from graphdial.measures import summary
 
-    graph = reading.read_graph(file, format, columns, separator, header, encoding, threads=threads)
-    measures = summary.measure(graph, threads, full=full)
+    names = statistic_names(statistics or [])
+    measures = summary.measure(how.read(file, threads), threads, full=full, statistics=names)
     show(measures.table(), measures if as_json else None)
+
+
+def statistic_names(typed: Iterable[str]) -> list[str]:
+    """Return the statistics that were asked for, with hyphens or with underscores."""
+    from graphdial.measures.registry import STATISTICS
+
+    return [checked_choice("--statistic", name.replace("-", "_"), STATISTICS) for name in typed]
+
+
+def checked_choice(option: str, value: str, choices: Collection[str]) -> str:
+    """Return an option's value, if it is one of the choices."""
+    if value not in choices:
+        raise BadParameter(f"{value!r} is not one of {', '.join(choices)}", param_hint=option)
+    return value
 
 
 def show(table: "Table", as_json: Mapping[str, Any] | None) -> None:

@@ -15,6 +15,7 @@ _REPORTED = ("observed", "mean", "sd", "interval", "z", "p", "fitted")
 
 def null_test(
     file: reading.GraphFile,
+    how: reading.Options,
     null: Annotated[
         str,
         Option(
@@ -33,11 +34,6 @@ def null_test(
     ] = None,
     samples: Annotated[int, Option(min=1, help="How many graphs to draw from the null.")] = 200,
     alternative: Annotated[str, Option(help="two-sided, greater or less.")] = "two-sided",
-    format: reading.Format = None,
-    columns: reading.Columns = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
     as_json: options.AsJson = False,
@@ -45,7 +41,7 @@ def null_test(
     """Ask whether a graph's statistics are surprising under a null model."""
     from graphdial.evaluation.nulls import NULLS
     from graphdial.evaluation.significance import ALTERNATIVES, null_tests, results_table
-    from graphdial.measures.summary import STATISTICS
+    from graphdial.measures.registry import STATISTICS
     from graphdial.models.file import load
 
     names = [name.replace("-", "_") for name in statistics or _DEFAULT_STATISTICS]
@@ -55,7 +51,7 @@ def null_test(
     is_file = Path(null).suffix == ".json"
     model = load(null) if is_file else _check_choice("--null", null, NULLS)
 
-    graph = reading.read_graph(file, format, columns, separator, header, encoding, threads=threads)
+    graph = how.read(file, threads)
     tests = null_tests(
         graph,
         names,

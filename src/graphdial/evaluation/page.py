@@ -43,7 +43,7 @@ figure { margin: 0 } figcaption { font-weight: 600 } img { width: 100% }
 """
 
 
-def comparison_page(table: Table, graphs: Sequence[Graph], names: Sequence[str]) -> str:
+def comparison_page(tables: Sequence[Table], graphs: Sequence[Graph], names: Sequence[str]) -> str:
     """Return the page. The names appear only as escaped text, never inside an image."""
     key = "".join(
         f'<span><i style="background: {colour}"></i>{html.escape(name)}</span>'
@@ -62,7 +62,7 @@ def comparison_page(table: Table, graphs: Sequence[Graph], names: Sequence[str])
 </head>
 <body>
 <h1>Graph comparison</h1>
-<div class="table">{table.html()}</div>
+{"".join(f'<div class="table">{table.html()}</div>' for table in tables)}
 <h2>Distributions</h2>
 <p class="key">{key}</p>
 <div class="plots">

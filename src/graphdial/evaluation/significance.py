@@ -12,7 +12,7 @@ from graphdial.evaluation.nulls import ESTIMATED, NULLS, Null
 from graphdial.evaluation.plots import axes_or_new
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.summary import STATISTICS
+from graphdial.measures.registry import STATISTICS
 from graphdial.measures.tables import Table, Tabular
 from graphdial.models.base import Model
 from graphdial.runtime.arrays import Floats
@@ -251,7 +251,9 @@ def _name(statistic: Statistic) -> str:
 
 def _built_in(statistic: Statistic) -> str | None:
     """Return a built-in statistic's name, whether it came as that or as the function itself."""
-    return next((name for name, known in STATISTICS.items() if statistic in (name, known)), None)
+    return next(
+        (name for name, known in STATISTICS.items() if statistic in (name, known.compute)), None
+    )
 
 
 def _evaluate(statistic: Statistic, graph: Graph, threads: int | None) -> Floats:
@@ -261,7 +263,7 @@ def _evaluate(statistic: Statistic, graph: Graph, threads: int | None) -> Floats
         name = one_of(
             "a statistic that is not a function", _built_in(statistic) or statistic, STATISTICS
         )
-        value = np.asarray(STATISTICS[str(name)](graph, threads))
+        value = np.asarray(STATISTICS[str(name)].of(graph, threads))
     if value.dtype.kind not in "biuf":
         raise ValueError(f"{_name(statistic)} must return numbers, not {value.tolist()!r:.80}")
     return value.astype(float)

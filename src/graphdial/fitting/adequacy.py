@@ -11,7 +11,7 @@ import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.measures.components import components
-from graphdial.measures.distances import histogram_mean, surveyed_distances
+from graphdial.measures.distances import mean_distance
 from graphdial.measures.mixing import assortativity
 from graphdial.measures.tables import Table, Tabular
 from graphdial.measures.triangles import clustering, transitivity
@@ -39,7 +39,7 @@ _STATISTICS: dict[str, Callable[[Graph, int | None], float]] = {
     "clustering": clustering,
     "assortativity": assortativity,
     "components": lambda graph, _: int(components(graph).max(initial=-1)) + 1,
-    "mean_distance": lambda graph, threads: histogram_mean(surveyed_distances(graph, threads)),
+    "mean_distance": lambda graph, threads: mean_distance(graph, threads),
 }
 
 

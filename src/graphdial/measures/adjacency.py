@@ -31,9 +31,22 @@ class Adjacency(NamedTuple):
 
 def adjacency(graph: Graph, threads: int | None, *, both_ways: bool) -> Adjacency:
     """List each edge at both of its ends, or only at the end of lower rank."""
+    return _listed(graph, threads, both_ways, placed=False)[0]
+
+
+def placed_adjacency(graph: Graph, threads: int | None) -> tuple[Adjacency, Ints]:
+    """List each edge at its end of lower rank, and return each edge's place in the lists too."""
+    return _listed(graph, threads, False, placed=True)
+
+
+def _listed(
+    graph: Graph, threads: int | None, both_ways: bool, placed: bool
+) -> tuple[Adjacency, Ints]:
     index, degrees = index_type(max(graph.n, 2 * graph.m)), degrees_of(graph, threads)
     parts = edge_parts(graph.edges, graph.n, threads)
     rank, starts = np.empty(graph.n, index), np.zeros(graph.n + 1, index)
+    places = np.empty(graph.m * placed, index)
+    places_of = np.array_split(places, len(parts)) if len(parts) > 1 else [places]
     cursors = np.zeros((len(parts), graph.n), index)
     _rank_by_degree(degrees, rank, starts[1:])
 
@@ -41,7 +54,7 @@ def adjacency(graph: Graph, threads: int | None, *, both_ways: bool) -> Adjacenc
         _count(parts[part], rank, both_ways, cursors[part])
 
     def fill(part: int) -> None:
-        _fill(parts[part], rank, both_ways, cursors[part], neighbours)
+        _fill(parts[part], rank, both_ways, cursors[part], neighbours, places_of[part])
 
     if both_ways and len(parts) == 1:
         cursors[0] = starts[1:]
@@ -50,7 +63,7 @@ def adjacency(graph: Graph, threads: int | None, *, both_ways: bool) -> Adjacenc
     _counts_to_cursors(cursors, starts)
     neighbours = np.empty(starts[-1], index)
     list(in_order(fill, range(len(parts)), threads))
-    return Adjacency(rank, starts, neighbours)
+    return Adjacency(rank, starts, neighbours), places
 
 
 @formula
@@ -104,7 +117,9 @@ def _counts_to_cursors(counts: Ints, starts: Ints) -> None:
 
 
 @kernel
-def _fill(edges: Edges, rank: Ints, both_ways: bool, cursors: Ints, neighbours: Ints) -> None:
+def _fill(
+    edges: Edges, rank: Ints, both_ways: bool, cursors: Ints, neighbours: Ints, places: Ints
+) -> None:
     for edge in range(len(edges)):
         if edge + _EDGES_AHEAD < len(edges):
             low, high = _ranked_ends(edges, edge + _EDGES_AHEAD, rank)
@@ -113,6 +128,8 @@ def _fill(edges: Edges, rank: Ints, both_ways: bool, cursors: Ints, neighbours: 
                 prefetch(neighbours, cursors[high])
         low, high = _ranked_ends(edges, edge, rank)
         neighbours[cursors[low]] = high
+        if len(places):
+            places[edge] = cursors[low]
         cursors[low] += 1
         if both_ways:
             neighbours[cursors[high]] = low

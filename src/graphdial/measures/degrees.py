@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.work import edge_parts, index_type
-from graphdial.runtime.arrays import Edges, Floats, Ints, frozen
+from graphdial.measures.work import edge_parts, index_type, once_per_graph
+from graphdial.runtime.arrays import Array, Edges, Floats, Ints, as_constant, frozen
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
@@ -35,7 +35,7 @@ def degree_distribution(graph: object) -> DegreeCurve:
     >>> gd.degree_distribution(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])).values
     array([0.25, 0.5 , 0.25])
     """
-    degrees, nodes = tally_degrees(degrees_of(as_graph(graph), None))
+    degrees, nodes = degree_tally(as_graph(graph), None)
     return DegreeCurve(degrees, nodes / nodes.sum(), nodes)
 
 
@@ -48,7 +48,7 @@ def degree_ccdf(graph: object) -> DegreeCurve:
     >>> gd.degree_ccdf(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])).values
     array([1.  , 0.75, 0.25])
     """
-    degrees, nodes = tally_degrees(degrees_of(as_graph(graph), None))
+    degrees, nodes = degree_tally(as_graph(graph), None)
     return DegreeCurve(degrees, tail_sums(nodes) / nodes.sum(), nodes)
 
 
@@ -82,6 +82,13 @@ def degrees_of(graph: Graph, threads: int | None) -> Ints:
     return graph.degrees
 
 
+@once_per_graph
+def degree_tally(graph: Graph, threads: int | None) -> tuple[Ints, Ints]:
+    """Return a graph's `tally_degrees`, read-only."""
+    degrees, nodes = tally_degrees(degrees_of(graph, threads))
+    return frozen(degrees), frozen(nodes)
+
+
 def as_degrees(source: object) -> Ints:
     """Return a graph's degrees, or a flat sequence once it is known to hold degrees."""
     if isinstance(source, list | tuple | range) or getattr(source, "ndim", None) == 1:
@@ -93,7 +100,7 @@ def as_degrees(source: object) -> Ints:
 
 def tally_degrees(degrees: Ints) -> tuple[Ints, Ints]:
     """Return the degrees that occur, in order, and the number of nodes with each."""
-    values, counts, has_more = _tally(degrees)
+    values, counts, has_more = _tally(as_constant(degrees))
     if has_more:
         more_values, more_counts = np.unique(degrees[degrees >= _TABLE_SIZE], return_counts=True)
         values, counts = np.append(values, more_values), np.append(counts, more_counts)
@@ -113,7 +120,7 @@ def tail_sums(values: ArrayLike) -> Floats:
     return np.flip(np.cumsum(np.flip(values)))
 
 
-def share_gaps(first: Ints, second: Ints) -> Floats:
+def share_gaps(first: Array, second: Array) -> Floats:
     """Subtract two histograms over 0, 1, 2, ... once each is scaled to sum to 1."""
     if not (first.any() and second.any()):
         return np.array([math.nan])

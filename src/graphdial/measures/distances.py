@@ -9,6 +9,7 @@ from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.adjacency import Adjacency, adjacency, prefetch_list
 from graphdial.measures.components import components
+from graphdial.measures.triangles import transitivity
 from graphdial.measures.work import node_ranges, once_per_graph
 from graphdial.runtime.arrays import Ints
 from graphdial.runtime.checks import whole_number
@@ -23,7 +24,10 @@ _PUSH_COST = 8
 """How many edges can be pulled over, in order and on all threads, for one that is pushed over."""
 _EDGES_PUSHED_IN_A_CALL = 2**24
 _EDGES_IN_A_SURVEY = 2**22
-_MOST_SEARCHES_IN_A_SURVEY = 16
+_EDGES_WORTH_SHARING = 2**19
+_MOST_NODES_EXACT = 4096
+_MOST_SOURCES = 1024
+_STANDARD_ERROR = 0.002
 
 
 def distance_counts(
@@ -41,23 +45,30 @@ def distance_counts(
     array([0, 6, 4, 2])
     """
     graph = as_graph(graph)
-    sources = whole_number("sources", sources, at_least=1)
-    giant = np.flatnonzero(components(graph) == 0)
-    chosen = np.random.default_rng(seed_from(rng)).choice(giant, min(sources, len(giant)), False)
-    lists = adjacency(graph, threads, both_ways=True)
-    counts = np.zeros(len(giant) + 2, np.int64)
-    batches = range(0, len(chosen), _SOURCES_AT_ONCE)
-    for first in tracked("Measuring distances", batches, len(batches)):
-        _search(lists, lists.rank[chosen[first : first + _SOURCES_AT_ONCE]], counts, threads)
+    lists, giant = _lists_and_giant(graph, threads)
+    chosen = _chosen(giant, whole_number("sources", sources, at_least=1), rng)
+    # Threads share one search in a large graph, and take a search each in a small one.
+    outer, inner = (1, threads) if graph.m > _EDGES_WORTH_SHARING else (threads, 1)
+    batches = [chosen[at : at + _SOURCES_AT_ONCE] for at in range(0, len(chosen), _SOURCES_AT_ONCE)]
+    found = in_order(lambda batch: _search(lists, batch, batch[:0], inner)[0], batches, outer)
+    counts = np.zeros(len(giant) + 1, np.int64)
+    for more in tracked("Measuring distances", found, len(batches)):
+        counts[: len(more)] += more
     return counts[: np.count_nonzero(counts) + 1].copy()
 
 
 def mean_distance(
-    graph: object, *, sources: int = 64, rng: Rng = 0, threads: int | None = None
+    graph: object, threads: int | None = None, *, sources: int | None = None, rng: Rng = 0
 ) -> float:
-    """Estimate the mean distance between two nodes of the largest component; NaN with no edge.
+    """Return the mean distance between two nodes of the largest component; NaN with no edge.
 
-    The estimate is unbiased, and exact if ``sources`` is at least the component's size.
+    It is exact if that component has at most 4,096 nodes. Otherwise sources are sampled until the
+    standard error is below 0.2%, which keeps the error within 1%. Giving ``sources`` fixes their
+    number instead.
+
+    The mean distance A from the sources to all nodes errs mostly because the sources are more or
+    less central than the rest. Their mean distance B from one another errs twice as much for the
+    same cause, so the estimate is 2A − B, whose error falls as 1 / sources and not as its root.
 
     Examples
     --------
@@ -65,25 +76,109 @@ def mean_distance(
     >>> round(gd.mean_distance(gd.Graph(4, [(0, 1), (1, 2), (2, 3)])), 4)
     1.6667
     """
-    return histogram_mean(distance_counts(graph, sources=sources, rng=rng, threads=threads))
+    graph = as_graph(graph)
+    if sources is None:
+        is_default = isinstance(rng, int) and rng == 0
+        return _mean_distance(graph, threads) if is_default else _settled(graph, threads, rng)
+    if whole_number("sources", sources, at_least=1) > _MOST_SOURCES or sources >= _giant(graph):
+        return _histogram_mean(distance_counts(graph, sources=sources, rng=rng, threads=threads))
+    return _estimate(graph, threads, rng, sources, 0.0)
+
+
+def small_world(graph: object, threads: int | None = None) -> float:
+    """Return σ = (C / C₀) / (L / L₀), of the transitivity C and the mean distance L.
+
+    C₀ = k / (n − 1) and L₀ = (ln n − γ) / ln k + ½ are those of a random graph with the same n
+    nodes and mean degree k, γ being Euler's constant (Humphries and Gurney, "Network
+    'small-world-ness'", 2008). It is NaN unless k > 1. For σ against graphs with the same degrees,
+    take ``null_test(graph, "small_world").ratio``.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.small_world(gd.GIRG(mean_degree=10, exponent=3).sample(n=1000, rng=1)) > 10
+    True
+    """
+    graph = as_graph(graph)
+    if 2 * graph.m <= graph.n:
+        return math.nan
+    k = 2 * graph.m / graph.n
+    random_distance = (math.log(graph.n) - np.euler_gamma) / math.log(k) + 0.5
+    closure = transitivity(graph, threads) * (graph.n - 1) / k
+    return closure * random_distance / mean_distance(graph, threads)
 
 
 @once_per_graph
 def surveyed_distances(graph: Graph, threads: int | None) -> Ints:
-    """Count distances for summaries: from 1,024 sources in a small graph, 64 in a large one."""
-    searches = min(
-        max(_EDGES_IN_A_SURVEY // (graph.n + graph.m + 1), 1), _MOST_SEARCHES_IN_A_SURVEY
-    )
-    return distance_counts(graph, sources=searches * _SOURCES_AT_ONCE, threads=threads)
+    """Count distances for plots: all of them in a small graph, else from 1,024 to 64 sources."""
+    if _giant(graph) <= _MOST_NODES_EXACT:
+        return distance_counts(graph, sources=_MOST_NODES_EXACT, threads=threads)
+    searches = max(_EDGES_IN_A_SURVEY // (graph.n + graph.m), 1)
+    sources = min(searches * _SOURCES_AT_ONCE, _MOST_SOURCES)
+    return distance_counts(graph, sources=sources, threads=threads)
 
 
-def histogram_mean(counts: Ints) -> float:
-    """Return the mean of a histogram over 0, 1, 2, ..."""
+@once_per_graph
+def _mean_distance(graph: Graph, threads: int | None) -> float:
+    return _settled(graph, threads, 0)
+
+
+def _settled(graph: Graph, threads: int | None, rng: Rng) -> float:
+    if _giant(graph) <= _MOST_NODES_EXACT:
+        return _histogram_mean(surveyed_distances(graph, threads))
+    return _estimate(graph, threads, rng, _MOST_SOURCES, _STANDARD_ERROR)
+
+
+def _estimate(graph: Graph, threads: int | None, rng: Rng, most: int, enough: float) -> float:
+    """Add sources, up to ``most``, until the relative standard error is below ``enough``."""
+    lists, giant = _lists_and_giant(graph, threads)
+    chosen = _chosen(giant, most, rng)
+    among, total = np.zeros((0, 0)), 0.0
+    for first in tracked("Measuring distances", range(0, len(chosen), _SOURCES_AT_ONCE)):
+        so_far = chosen[: first + _SOURCES_AT_ONCE]
+        counts, to_sources = _search(lists, so_far[first:], so_far, threads)
+        total += float(np.arange(len(counts)) @ counts)
+        k = len(so_far)
+        among = np.pad(among, (0, k - first))
+        among[:, first:], among[first:] = to_sources, to_sources.T
+        to_all = total / (k * (len(giant) - 1))
+        if k < 3:
+            return to_all
+        means = among.sum(axis=1) / (k - 1)
+        estimate = 2 * to_all - float(means.mean())
+        unexplained = among - means - means[:, None] + means.mean()
+        np.fill_diagonal(unexplained, 0)
+        if math.sqrt(2 * np.mean(unexplained**2)) / k < enough * estimate:
+            break
+    return estimate
+
+
+def _giant(graph: Graph) -> int:
+    return int(np.count_nonzero(components(graph) == 0))
+
+
+def _lists_and_giant(graph: Graph, threads: int | None) -> tuple[Adjacency, Ints]:
+    lists = adjacency(graph, threads, both_ways=True)
+    return lists, lists.rank[components(graph) == 0]
+
+
+def _chosen(nodes: Ints, count: int, rng: Rng) -> Ints:
+    if count >= len(nodes):
+        return nodes
+    return np.random.default_rng(seed_from(rng)).choice(nodes, count, replace=False)
+
+
+def _histogram_mean(counts: Ints) -> float:
     return float(np.average(np.arange(len(counts)), weights=counts)) if counts.any() else math.nan
 
 
-def _search(lists: Adjacency, sources: Ints, counts: Ints, threads: int | None) -> None:
-    """Add each level's pairs to ``counts``. A narrow frontier pushes; a wide one is pulled."""
+def _search(
+    lists: Adjacency, sources: Ints, watched: Ints, threads: int | None
+) -> tuple[Ints, Ints]:
+    """Return the pairs at each distance, and each watched node's distance from each source.
+
+    A narrow frontier pushes; a wide one is pulled.
+    """
     _, starts, neighbours = lists
     n, jobs = len(starts) - 1, node_ranges(starts)
     seen = np.zeros(n, np.uint64)
@@ -91,17 +186,20 @@ def _search(lists: Adjacency, sources: Ints, counts: Ints, threads: int | None) 
     seen_next, every_source = seen.copy(), np.bitwise_or.reduce(seen[sources])
     frontier, reached = np.empty(n, starts.dtype), np.empty(n + len(neighbours), starts.dtype)
     frontier[: len(sources)] = sources
+    counts, row_of = np.zeros(n + 2, np.int64), np.zeros(n, np.uint16)
+    row_of[watched] = 1 + np.arange(len(watched))
+    rows = np.zeros((1 + len(watched), len(sources)), np.int64)
+    state = starts, neighbours, seen, seen_next, frontier, reached, counts, row_of, rows
 
     def pull(nodes: tuple[int, int]) -> None:
         _pull(starts, neighbours, *nodes, every_source, seen, seen_next)
 
     level, size, pulled = 0, len(sources), False
     while size:
-        level, size, pulled = _advance(
-            starts, neighbours, seen, seen_next, frontier, reached, counts, level, size, pulled
-        )
+        level, size, pulled = _advance(*state, level, size, pulled)
         if pulled:
             list(in_order(pull, jobs, threads))
+    return counts[:level], rows[1:]
 
 
 @kernel
@@ -131,6 +229,8 @@ def _advance(
     frontier: Ints,
     reached: Ints,
     counts: Ints,
+    row_of: Ints,
+    rows: Ints,
     level: int,
     size: int,
     pulled: bool,
@@ -158,7 +258,12 @@ def _advance(
         for index in range(found):
             v = reached[index]
             if seen_next[v] != seen[v]:  # A node may have been reached more than once.
-                counts[level] += count_bits(seen_next[v] ^ seen[v])
+                arrived = seen_next[v] ^ seen[v]
+                counts[level] += count_bits(arrived)
+                while row_of[v] and arrived:
+                    rest = arrived & (arrived - np.uint64(1))
+                    rows[row_of[v], count_bits((arrived ^ rest) - np.uint64(1))] = level
+                    arrived = rest
                 seen[v] = seen_next[v]
                 frontier[size] = v
                 size += 1

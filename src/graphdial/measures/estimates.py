@@ -9,10 +9,11 @@ from graphdial.graph import Graph
 from graphdial.measures.adjacency import adjacency, prefetch_list
 from graphdial.measures.degrees import tally_degrees
 from graphdial.measures.mixing import centred_ranks
+from graphdial.measures.registry import STATISTICS, named
 from graphdial.measures.summary import Measures
 from graphdial.measures.triangles import closed_share, count_wedges
 from graphdial.measures.work import node_ranges
-from graphdial.runtime.arrays import Array, Floats, Ints, id_type
+from graphdial.runtime.arrays import Array, Floats, Ints, as_constant, frozen, id_type
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.prefetch import prefetch
 
@@ -32,7 +33,7 @@ class Sample(NamedTuple):
 def estimated(
     counts: dict[str, float], sample: Sample, all_degrees: Ints | None, threads: int | None
 ) -> Measures:
-    """Return the ``counts`` of nodes and edges, followed by estimates of the other statistics.
+    """Return the exact ``counts``, of nodes and edges at least, with estimates of the rest.
 
     Without ``all_degrees`` the degree distribution comes from the sample too, which adds error.
     """
@@ -54,10 +55,16 @@ def estimated(
     }
     for name, scores in ("assortativity", values), ("rank_assortativity", centred_ranks(ends)):
         estimates[name] = _correlation(values, scores, ends, end_degrees, p, is_exact)
+    if graph.sides is not None:
+        cycles, error = _four_cycles(sample, threads)
+        paths = _scaled_up((end_degrees - 1.0).prod(axis=1), counts["edges"], p)
+        estimates["four_cycles"] = round(cycles), error
+        estimates["bipartite_clustering"] = _share((4 * cycles, 4 * error), paths)
     if not graph.m:
         estimates = dict.fromkeys(estimates, (math.nan, math.inf))
+    found = counts | {name: value for name, (value, _) in estimates.items()}
     return Measures(
-        counts | {name: value for name, (value, _) in estimates.items()},
+        dict(sorted(found.items(), key=lambda item: list(STATISTICS).index(named(item[0]).name))),
         {name: error for name, (_, error) in estimates.items()},
     )
 
@@ -105,7 +112,9 @@ def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
     graph, degrees, p = sample
     rank, starts, higher = adjacency(graph, threads, both_ways=False)
     worth_at_corner = np.empty(graph.n)
-    worth_at_corner[rank] = closed_share(np.ones(graph.n, np.int64), degrees)
+    worth_at_corner[rank] = closed_share(
+        frozen(np.ones(graph.n, np.int64)), as_constant(degrees.astype(np.int64))
+    )
     on_edge, squares = np.zeros((graph.m, 2), np.float32), np.zeros(2)
     edge_to = np.zeros(graph.n, starts.dtype)
     for nodes in node_ranges(starts):
@@ -114,6 +123,45 @@ def _triangle_sums(sample: Sample, threads: int | None) -> list[Estimate]:
     variances = squares * (1 - p**2) + sharing_an_edge.clip(0) * (1 - p)
     totals = np.einsum("ij->j", on_edge, dtype=float) / 3
     return list(zip((totals / p**2).tolist(), (np.sqrt(variances) / p**2).tolist(), strict=True))
+
+
+def _four_cycles(sample: Sample, threads: int | None) -> Estimate:
+    """Estimate the four-cycles, of which a share p³ is kept.
+
+    Two are kept independently unless they share two nodes: an edge, or opposite corners.
+    """
+    graph, _, p = sample
+    _, starts, neighbours = adjacency(graph, threads, both_ways=True)
+    on_edge, tally = np.zeros(len(neighbours)), np.zeros(graph.n, starts.dtype)
+    corners = sum(
+        _weigh_cycles(starts, neighbours, *nodes, tally, on_edge) for nodes in node_ranges(starts)
+    )
+    cycles = float(on_edge.sum()) / 4
+    sharing = corners + float(np.einsum("i,i", on_edge, on_edge)) - 5 * cycles
+    return cycles / p**3, math.sqrt(cycles * (1 - p**3) + sharing * (1 - p)) / p**3
+
+
+@kernel
+def _weigh_cycles(
+    starts: Ints, neighbours: Ints, first: int, last: int, tally: Ints, on_edge: Floats
+) -> float:
+    """Add each cycle to its edges. Return Σ cycles² over a highest corner u and its opposite w."""
+    squares = 0.0
+    for u in range(first, last):
+        base = np.int64(starts[u])
+        for is_tallied in (False, True):
+            for uv in range(starts[u], starts[u + 1]):
+                v = neighbours[uv]
+                for vw in range(starts[v], starts[v + 1] if v < u else starts[v]):
+                    w = neighbours[vw]
+                    paths = max(int(np.int64(tally[w]) - base), 0)
+                    if not is_tallied:
+                        tally[w] = base + paths + 1
+                    elif w < u:
+                        on_edge[uv] += paths - 1
+                        on_edge[vw] += paths - 1
+                        squares += paths * (paths - 1.0) ** 2 / 4
+    return squares
 
 
 @kernel

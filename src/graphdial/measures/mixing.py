@@ -1,4 +1,4 @@
-"""Degree mixing. Each statistic takes one pass over the edges, once the degrees are known."""
+"""Degree mixing. One pass over the edges gives the joint degrees, and they give the rest."""
 
 import functools
 import math
@@ -10,9 +10,9 @@ import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.degrees import DegreeCurve, degrees_of, tally_degrees
-from graphdial.measures.work import edge_parts, index_type, once_per_graph
-from graphdial.runtime.arrays import Array, Edges, Ints
+from graphdial.measures.degrees import DegreeCurve, degree_tally, tail_sums
+from graphdial.measures.work import edge_parts, once_per_graph
+from graphdial.runtime.arrays import Array, Edges, Ints, as_constant
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
@@ -52,14 +52,8 @@ def assortativity(graph: object, threads: int | None = None) -> float:
     True
     """
     graph = as_graph(graph)
-    degrees = degrees_of(graph, threads)
-    values, nodes = tally_degrees(degrees)
-    # Narrow numbers stay in the cache.
-    multiply = functools.partial(_sum_products, degrees.astype(index_type(graph.n)))
-    halves = in_order(multiply, edge_parts(graph.edges, 0, threads), threads)
-    return _correlation(
-        values, values * nodes, 2 * sum((int(high) << 32) + int(low) for high, low in halves)
-    )
+    values, nodes = degree_tally(graph, threads)
+    return _correlation(values, values * nodes, 2 * degree_products(graph, threads))
 
 
 def rank_assortativity(graph: object, threads: int | None = None) -> float:
@@ -111,18 +105,47 @@ def neighbour_degree_by_degree(graph: object, threads: int | None = None) -> Deg
     return DegreeCurve(degrees, counts @ degrees / ends, ends // degrees)
 
 
-def class_pairs(edges: Edges, classes: Ints, count: int, threads: int | None) -> Ints:
-    """Count the edges from each of ``count`` classes to each, in both directions."""
-    narrow = classes.astype(np.uint32, copy=False)
+def rich_club(graph: object, threads: int | None = None) -> dict[int, float]:
+    """Return, for each k, the share of pairs that are joined among the nodes of degree above k.
+
+    The curve ends where fewer than two nodes are left. It rises in most graphs, so read it as a
+    ratio to a null: ``null_test(graph, "rich_club").ratio``.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.rich_club([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)])
+    {0: 0.5, 1: 0.6666666666666666}
+    """
+    degrees, counts = joint_degrees(graph, threads)
+    # An edge belongs to the clubs of its lesser end.
+    ends = tail_sums(2 * np.triu(counts).sum(axis=1) - counts.diagonal())
+    nodes = tail_sums(counts.sum(axis=1) // degrees)
+    ends, nodes = ends[nodes > 1], nodes[nodes > 1]
+    steps = np.diff(degrees[: len(nodes)], prepend=0)
+    return dict(enumerate((ends / (nodes * (nodes - 1.0))).repeat(steps).tolist()))
+
+
+def degree_products(graph: Graph, threads: int | None) -> int:
+    """Sum, over the edges, the product of the degrees at the two ends."""
+    degrees, counts = joint_degrees(graph, threads)
+    return _dot(degrees.tolist(), (counts @ degrees).tolist()) // 2
+
+
+def class_pairs(
+    edges: Edges, classes: Ints, count: int, threads: int | None, directed: bool = False
+) -> Ints:
+    """Count the edges from each of ``count`` classes to each, both ways unless ``directed``."""
+    narrow = as_constant(classes.astype(np.uint32, copy=False))
 
     def tabulate(part: Edges) -> Ints:
         counts = np.zeros((count, count), np.int64)
-        _count_class_pairs(part, narrow, counts)
+        _count_class_pairs(as_constant(part), narrow, counts)
         return counts
 
     tables = in_order(tabulate, edge_parts(edges, count**2, threads), threads)
     one_way: Ints = functools.reduce(operator.iadd, tables)
-    return one_way + one_way.T
+    return one_way if directed else one_way + one_way.T
 
 
 def centred_ranks(counts: Array) -> Array:
@@ -148,7 +171,7 @@ def _dot(first: Iterable[int], second: Iterable[int]) -> int:
 
 @once_per_graph
 def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
-    degrees, _ = tally_degrees(degrees_of(graph, threads))
+    degrees, _ = degree_tally(graph, threads)
     degrees = degrees[degrees > 0]
     class_of_degree = np.zeros(degrees.max(initial=0) + 1, np.uint32)
     class_of_degree[degrees] = np.arange(len(degrees))
@@ -162,14 +185,3 @@ def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
 def _count_class_pairs(edges: Edges, classes: Ints, counts: Ints) -> None:
     for edge in range(len(edges)):
         counts[classes[np.uint64(edges[edge, 0])], classes[np.uint64(edges[edge, 1])]] += 1
-
-
-@kernel
-def _sum_products(degrees: Ints, edges: Edges) -> tuple[np.uint64, np.uint64]:
-    """Sum the high and the low halves of each edge's product apart, so that neither overflows."""
-    high = low = np.uint64(0)
-    for edge in range(len(edges)):
-        one, other = degrees[np.uint64(edges[edge, 0])], degrees[np.uint64(edges[edge, 1])]
-        product = np.uint64(one) * np.uint64(other)
-        high, low = high + (product >> np.uint64(32)), low + np.uint64(np.uint32(product))
-    return high, low

@@ -1,18 +1,21 @@
-"""The largest eigenvalue of the adjacency matrix."""
+"""The ends of a graph's spectrum."""
 
+import functools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.adjacency import adjacency
+from graphdial.measures.adjacency import Adjacency, adjacency
+from graphdial.measures.components import components
 from graphdial.measures.work import node_ranges, once_per_graph
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
 
-_RESIDUAL = 1e-4
+_RESIDUAL, _GAP_RESIDUAL = 1e-4, 1e-3
 _EARLY_RESIDUAL, _EARLY_STEPS = 1e-7, 20
 """An early stop needs more, since a small dense part takes some steps to show in a large graph."""
 _EDGES_IN_A_JOB = 2**20
@@ -34,30 +37,90 @@ def spectral_radius(graph: object, threads: int | None = None) -> float:
     return _spectral_radius(as_graph(graph), threads)
 
 
+def spectral_gap(graph: object, threads: int | None = None) -> float:
+    """Return the least positive eigenvalue of the largest component's normalised Laplacian.
+
+    A random walk mixes in about 1 / gap steps, and a small gap means a bottleneck. The error is
+    below 10⁻³ of the gap, plus 10⁻⁷. It is NaN with no edge.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> round(gd.spectral_gap([(0, 1), (1, 2), (2, 3)]), 6)
+    0.5
+    """
+    graph = as_graph(graph)
+    if not graph.m:
+        return math.nan
+    lists, in_giant = adjacency(graph, threads, both_ways=True), np.empty(graph.n, bool)
+    in_giant[lists.rank] = components(graph) == 0
+    root = np.sqrt(np.diff(lists.starts) * in_giant.astype(float))
+    scale, stationary = in_giant / np.maximum(root, 1), root / math.sqrt(_dot(root, root))
+
+    def multiply(x: Floats, beta: float, y: Floats) -> float:
+        walked = np.zeros(graph.n)
+        _multiply_all(lists, threads, x * scale, 0.0, walked)
+        # The top eigenvalue, 1, is moved to the bottom.
+        y[:] = walked * scale - beta * y - 2 * _dot(stationary, x) * stationary
+        return _dot(x, y)
+
+    def is_close(value: float, residual: float, steps: int) -> bool:
+        return residual <= _EARLY_RESIDUAL + (steps >= _EARLY_STEPS) * _GAP_RESIDUAL * (1 - value)
+
+    start = np.random.default_rng(0).standard_normal(graph.n) * in_giant
+    return 1 - _largest_eigenvalue(multiply, start, is_close)
+
+
 @once_per_graph
 def _spectral_radius(graph: Graph, threads: int | None) -> float:
     if not graph.m:
         return 0.0
-    _, starts, neighbours = adjacency(graph, threads, both_ways=True)
-    jobs = node_ranges(starts, _EDGES_IN_A_JOB)
-    previous, vector = np.zeros(graph.n), np.diff(starts).astype(float)
-    vector /= math.sqrt(np.einsum("i,i", vector, vector))
+    lists = adjacency(graph, threads, both_ways=True)
+
+    def is_close(value: float, residual: float, steps: int) -> bool:
+        return residual <= value * (_RESIDUAL if steps >= _EARLY_STEPS else _EARLY_RESIDUAL)
+
+    multiply = functools.partial(_multiply_all, lists, threads)
+    return _largest_eigenvalue(multiply, np.diff(lists.starts).astype(float), is_close)
+
+
+def _largest_eigenvalue(
+    multiply: Callable[[Floats, float, Floats], float],
+    start: Floats,
+    is_close: Callable[[float, float, int], bool],
+) -> float:
+    """Run Lanczos's method, in which ``multiply(x, β, y)`` sets y to A x − βy and returns x · y.
+
+    The largest eigenvalue needs no stored basis, which makes this faster than SciPy's solver.
+    """
+    previous, vector = np.zeros_like(start), start / math.sqrt(_dot(start, start))
     diagonal: list[float] = []
-    beside = [0.0]
-
-    def multiply(nodes: tuple[int, int]) -> float:
-        return _multiply(starts, neighbours, *nodes, vector, beside[-1], previous)
-
-    # The largest eigenvalue needs no stored basis, which makes this faster than SciPy's solver.
+    beside, next_look = [0.0], 0
     while True:
-        diagonal.append(sum(in_order(multiply, jobs, threads)))
-        length = _orthonormalise(previous, diagonal[-1], vector)
-        radius, last_share = _largest_eigenpair(diagonal, beside[1:])
-        residual = _RESIDUAL if len(diagonal) >= _EARLY_STEPS else _EARLY_RESIDUAL
-        if length * last_share <= residual * radius:
-            return radius
+        diagonal.append(multiply(vector, beside[-1], previous))
+        length, steps = _orthonormalise(previous, diagonal[-1], vector), len(diagonal)
+        # A look at the eigenvalue costs more with each step, so looks grow rarer.
+        if steps >= next_look or length < _EARLY_RESIDUAL:
+            value, last_share = _largest_eigenpair(diagonal, beside[1:])
+            if is_close(value, length * last_share, steps):
+                return value
+            next_look = steps + steps // _EARLY_STEPS
         previous, vector = vector, previous
         beside.append(length)
+
+
+def _multiply_all(
+    lists: Adjacency, threads: int | None, x: Floats, beta: float, y: Floats
+) -> float:
+    def multiply(nodes: tuple[int, int]) -> float:
+        return _multiply(lists.starts, lists.neighbours, *nodes, x, beta, y)
+
+    return sum(in_order(multiply, node_ranges(lists.starts, _EDGES_IN_A_JOB), threads))
+
+
+def _dot(x: Floats, y: Floats) -> float:
+    """Unlike BLAS, this starts no threads."""
+    return float(np.einsum("i,i", x, y))
 
 
 def _largest_eigenpair(diagonal: list[float], beside: list[float]) -> tuple[float, float]:

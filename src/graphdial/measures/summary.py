@@ -1,63 +1,13 @@
-"""The statistics that are single numbers, by name."""
+"""A graph's statistics, by name."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.components import components, giant_share
-from graphdial.measures.cores import core_numbers
-from graphdial.measures.degrees import degrees_of
-from graphdial.measures.distances import histogram_mean, surveyed_distances
-from graphdial.measures.mixing import assortativity, kendall_assortativity, rank_assortativity
-from graphdial.measures.spectrum import spectral_radius
+from graphdial.measures.registry import STATISTICS, flattened, named, shown_for
 from graphdial.measures.tables import Table, Tabular
-from graphdial.measures.tail import fit_tail
-from graphdial.measures.triangles import clustering, transitivity, triangles
-from graphdial.runtime.arrays import Ints
-
-Statistic = Callable[[Graph, int | None], float]
-"""Called with a graph and a number of threads."""
-
-_OF_DEGREES: dict[str, Callable[[Ints], float]] = {
-    "nodes": len,
-    "edges": lambda degrees: int(degrees.sum()) // 2,
-    "mean_degree": lambda degrees: int(degrees.sum()) / len(degrees) if len(degrees) else math.nan,
-    "max_degree": lambda degrees: int(degrees.max(initial=0)),
-}
-
-
-def _of_graph(of_degrees: Callable[[Ints], float]) -> Statistic:
-    return lambda graph, threads: of_degrees(degrees_of(graph, threads))
-
-
-_HEADLINE: dict[str, Statistic] = {
-    **{name: _of_graph(of_degrees) for name, of_degrees in _OF_DEGREES.items()},
-    "triangles": triangles,
-    "transitivity": transitivity,
-    "clustering": clustering,
-    "assortativity": assortativity,
-    "rank_assortativity": rank_assortativity,
-}
-STATISTICS: dict[str, Statistic] = {
-    **_HEADLINE,
-    "kendall_assortativity": kendall_assortativity,
-    "exponent": lambda graph, _: fit_tail(graph).exponent,
-    "components": lambda graph, _: int(components(graph).max(initial=-1)) + 1,
-    "giant_share": lambda graph, _: giant_share(graph),
-    "max_core": lambda graph, threads: int(core_numbers(graph, threads).max(initial=0)),
-    "mean_distance": lambda graph, threads: histogram_mean(surveyed_distances(graph, threads)),
-    "spectral_radius": spectral_radius,
-}
-
-_WHY_UNDEFINED = {
-    "transitivity": "no node has two neighbours",
-    "assortativity": "every edge end has the same degree",
-    "rank_assortativity": "every edge end has the same degree",
-    "kendall_assortativity": "every edge end has the same degree",
-    "exponent": "there are too few nodes or distinct degrees to fit a tail",
-}
+from graphdial.runtime.checks import one_of
 
 
 class Measures(Mapping[str, Any], Tabular):
@@ -102,7 +52,7 @@ class Measures(Mapping[str, Any], Tabular):
             return f"the graph has no {'edges' if self['nodes'] else 'nodes'}"
         if self.standard_errors.get(name) == math.inf:
             return "no edge was sampled"
-        return _WHY_UNDEFINED[name]
+        return named(name).undefined
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
@@ -126,15 +76,22 @@ class Measures(Mapping[str, Any], Tabular):
         return f"Measures({self._values})"
 
 
-def measure(graph: object, threads: int | None = None, *, full: bool = False) -> Measures:
+def measure(
+    graph: object,
+    threads: int | None = None,
+    *,
+    full: bool = False,
+    statistics: Iterable[str] = (),
+) -> Measures:
     """Return a graph's size, degrees, clustering and degree mixing, all exact.
 
     The keys are ``nodes``, ``edges``, ``mean_degree``, ``max_degree``, ``triangles``,
-    ``transitivity``, ``clustering``, ``assortativity`` and ``rank_assortativity``. A statistic
-    that is undefined is NaN, with the reason in ``undefined``.
+    ``transitivity``, ``clustering``, ``assortativity`` and ``rank_assortativity``, and then those
+    that a graph's direction, weights, sides or attributes call for. A statistic that is undefined
+    is NaN, with the reason in ``undefined``.
 
-    ``full=True`` adds ``kendall_assortativity``, the tail's ``exponent``, ``components``,
-    ``giant_share``, ``max_core``, ``spectral_radius``, and ``mean_distance`` from sampled sources.
+    ``full=True`` adds the tail, components, cores, distances, spectrum and modularity, and
+    ``statistics`` adds any others by name. One with several entries has keys like ``motifs[star]``.
 
     Examples
     --------
@@ -146,10 +103,8 @@ def measure(graph: object, threads: int | None = None, *, full: bool = False) ->
     'every edge end has the same degree'
     """
     graph = as_graph(graph)
-    wanted = STATISTICS if full else _HEADLINE
-    return Measures({name: statistic(graph, threads) for name, statistic in wanted.items()})
-
-
-def degree_measures(degrees: Ints) -> dict[str, float]:
-    """Return the statistics that the degrees alone settle."""
-    return {name: of_degrees(degrees) for name, of_degrees in _OF_DEGREES.items()}
+    asked = [one_of("a statistic", name, STATISTICS) for name in statistics]
+    found: dict[str, float] = {}
+    for name in dict.fromkeys([*shown_for(graph, full=full), *asked]):
+        found |= flattened(name, STATISTICS[name].of(graph, threads))
+    return Measures(found)

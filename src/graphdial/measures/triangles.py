@@ -10,10 +10,10 @@ import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.adjacency import adjacency, prefetch_list
-from graphdial.measures.degrees import DegreeCurve, degrees_of, mean_by_degree, tally_degrees
+from graphdial.measures.adjacency import adjacency, placed_adjacency, prefetch_list
+from graphdial.measures.degrees import DegreeCurve, degree_tally, degrees_of, mean_by_degree
 from graphdial.measures.work import node_ranges, once_per_graph
-from graphdial.runtime.arrays import Floats, Ints
+from graphdial.runtime.arrays import Floats, Ints, frozen
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.prefetch import prefetch
 from graphdial.runtime.progress import tracked
@@ -56,7 +56,7 @@ def transitivity(graph: object, threads: int | None = None) -> float:
     0.6
     """
     graph = as_graph(graph)
-    wedges = count_wedges(*tally_degrees(degrees_of(graph, threads)))
+    wedges = count_wedges(*degree_tally(graph, threads))
     return 3 * triangles(graph, threads) / wedges if wedges else math.nan
 
 
@@ -116,6 +116,8 @@ def closed_share(triangles_at: Ints, degrees: Ints) -> Floats:
 
 @once_per_graph
 def _node_triangles(graph: Graph, threads: int | None) -> Ints:
+    if graph.sides is not None:
+        return frozen(np.zeros(graph.n, np.int64))
     rank, starts, higher = adjacency(graph, threads, both_ways=False)
     # A tally is at most the length of a list: 16 bits serve until a core is 65,535 deep.
     tables: dict[int, tuple[Ints, Ints]] = defaultdict(
@@ -130,6 +132,45 @@ def _node_triangles(graph: Graph, threads: int | None) -> Ints:
     by_node: Ints = functools.reduce(operator.iadd, (found for _, found in tables.values()))[rank]
     by_node.flags.writeable = False
     return by_node
+
+
+@once_per_graph
+def edge_triangles(graph: Graph, threads: int | None) -> Ints:
+    """Count the triangles on each of a graph's ``edges``: its ends' common neighbours."""
+    (_, starts, higher), places = placed_adjacency(graph, threads)
+    tables: dict[int, tuple[Ints, Ints]] = defaultdict(
+        lambda: (np.zeros(graph.n, np.uint16), np.zeros(graph.m, np.uint32))
+    )
+
+    def count(nodes: tuple[int, int]) -> None:
+        _count_on_edges(starts, higher, *nodes, *tables[threading.get_ident()])
+
+    jobs = node_ranges(starts)
+    list(tracked("Counting triangles", in_order(count, jobs, threads), len(jobs)))
+    return frozen(functools.reduce(operator.iadd, (on for _, on in tables.values())).take(places))
+
+
+@kernel
+def _count_on_edges(
+    starts: Ints, higher: Ints, first: int, last: int, tally: Ints, found: Ints
+) -> None:
+    """As `_count_from_lowest_corner`, with ``found`` by place in the lists."""
+    for u in range(first, last):
+        for edge in range(starts[u], starts[u + 1]):
+            tally[higher[edge]] = 1
+        for edge in range(starts[u], starts[u + 1]):
+            soon = prefetch_list(starts, higher, higher, edge, len(higher))
+            prefetch(found, starts[soon])
+            v, closed = higher[edge], 0
+            for onward in range(np.uint64(starts[v]), np.uint64(starts[v + 1])):
+                closes = tally[higher[onward]] != 0
+                tally[higher[onward]] += closes
+                found[onward] += closes
+                closed += closes
+            tally[v] += closed
+        for edge in range(starts[u], starts[u + 1]):
+            found[edge] += tally[higher[edge]] - 1
+            tally[higher[edge]] = 0
 
 
 @kernel

@@ -4,7 +4,7 @@ import functools
 import itertools
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -12,26 +12,35 @@ from graphdial.graph import Graph
 from graphdial.runtime.arrays import Edges, Ints
 from graphdial.runtime.threads import thread_count
 
+Owner = TypeVar("Owner")
+Rest = ParamSpec("Rest")
 Result = TypeVar("Result")
 
 _EDGES_WORTH_A_THREAD = 2**18
 _EDGES_IN_A_JOB = 2**17
 
 
+def once_per_owner(
+    compute: Callable[Concatenate[Owner, Rest], Result],
+) -> Callable[Concatenate[Owner, Rest], Result]:
+    """Remember a function's result for as long as its first argument lives, which never changes."""
+    results: dict[int, Result] = {}
+
+    @functools.wraps(compute)
+    def remembered(owner: Owner, /, *rest: Rest.args, **options: Rest.kwargs) -> Result:
+        if id(owner) not in results:
+            results[id(owner)] = compute(owner, *rest, **options)
+            weakref.finalize(owner, results.pop, id(owner), None)
+        return results[id(owner)]
+
+    return remembered
+
+
 def once_per_graph(
     compute: Callable[[Graph, int | None], Result],
 ) -> Callable[[Graph, int | None], Result]:
     """Remember ``compute(graph, threads)`` for as long as the graph lives."""
-    results: dict[int, Result] = {}
-
-    @functools.wraps(compute)
-    def remembered(graph: Graph, threads: int | None) -> Result:
-        if id(graph) not in results:
-            results[id(graph)] = compute(graph, threads)
-            weakref.finalize(graph, results.pop, id(graph), None)
-        return results[id(graph)]
-
-    return remembered
+    return once_per_owner(compute)
 
 
 def index_type(count: int) -> type[np.unsignedinteger[Any]]:

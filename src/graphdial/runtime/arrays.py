@@ -35,6 +35,13 @@ def frozen(array: Array) -> Array:
     return array
 
 
+def as_constant(array: Array) -> Array:
+    """Return a read-only view. Numba compiles a kernel twice if only some of its inputs are."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def read_only(array: Array) -> Array:
     """Return an array if it is `frozen`, and otherwise a frozen copy."""
     part: Any = array

@@ -1,0 +1,85 @@
+"""Statistics of weighted graphs."""
+
+import math
+
+import numpy as np
+
+from graphdial.graph import Graph
+from graphdial.graph.simple import merge
+from graphdial.measures.degrees import degrees_of
+from graphdial.measures.kinds import WEIGHTED
+from graphdial.measures.mixing import centred_ranks
+from graphdial.measures.triangles import edge_triangles
+from graphdial.runtime.arrays import Array, Edges, Floats, Ints
+from graphdial.runtime.compiled import kernel
+
+
+def strengths(graph: object) -> Floats:
+    """Return the sum of the weights at each node, whatever their direction.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.strengths(gd.Graph(3, [(0, 1), (1, 2)], weights=[5, 2]))
+    array([5., 7., 2.])
+    """
+    graph = WEIGHTED.required(graph, "strengths")
+    totals = np.zeros(graph.n)
+    add_strengths(graph.pairs, np.asarray(graph.weights), totals)
+    return totals
+
+
+def weight_overlap(graph: object, threads: int | None = None) -> float:
+    """Return Spearman's correlation of an edge's weight with the overlap of its ends' neighbours.
+
+    The overlap is Jaccard's, and leaves out the two ends themselves. Each arc of a directed graph
+    counts, with its edge's overlap. It is NaN if all weights or all overlaps are equal.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.weight_overlap(gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)], weights=[9, 4, 4, 1]))
+    1.0
+    """
+    graph = WEIGHTED.required(graph, "weight_overlap")
+    x, y = _centred_ranks(np.asarray(graph.weights)), _centred_ranks(overlaps(graph, threads))
+    spread = math.sqrt(np.einsum("i,i", x, x) * np.einsum("i,i", y, y))
+    return float(np.einsum("i,i", x, y)) / spread if spread else math.nan
+
+
+def overlaps(graph: Graph, threads: int | None) -> Floats:
+    """Return the Jaccard overlap of the other neighbours of the ends of each of the ``pairs``."""
+    found = np.empty(graph.m)
+    _divide_by_union(graph.edges, edge_triangles(graph, threads), degrees_of(graph, threads), found)
+    if not graph.directed:
+        return found
+    _, rows, starts = merge(graph.n, graph.pairs)
+    of_arcs = np.empty(len(rows))
+    of_arcs[rows] = found if starts is None else found.repeat(np.diff(starts, append=len(rows)))
+    return of_arcs
+
+
+@kernel
+def add_strengths(pairs: Edges, weights: Array, totals: Floats) -> None:
+    """Add each pair's weight to the totals of both its nodes."""
+    for pair in range(len(pairs)):
+        totals[np.uint64(pairs[pair, 0])] += weights[pair]
+        totals[np.uint64(pairs[pair, 1])] += weights[pair]
+
+
+def _centred_ranks(values: Array) -> Floats:
+    """Rank numbers, ties at their mean rank. Hashing them is quicker than sorting them all."""
+    import pyarrow
+
+    coded = pyarrow.array(values + 0).dictionary_encode()
+    codes, order = coded.indices.to_numpy(), coded.dictionary.to_numpy().argsort()
+    ranks = np.empty(len(order))
+    ranks[order] = centred_ranks(np.bincount(codes)[order])
+    return np.asarray(ranks.take(codes))
+
+
+@kernel
+def _divide_by_union(edges: Edges, common: Ints, degrees: Ints, found: Floats) -> None:
+    for edge in range(len(edges)):
+        others = degrees[np.uint64(edges[edge, 0])] + degrees[np.uint64(edges[edge, 1])] - 2
+        found[edge] = common[edge] / max(others - common[edge], 1)
