@@ -21,13 +21,17 @@ class Kind(NamedTuple):
         return graph
 
 
-ANY = Kind(lambda _: True, "a graph")
-DIRECTED = Kind(lambda graph: graph.directed, "a directed graph (--directed, or directed=True)")
-WEIGHTED = Kind(
+ANY: Kind = Kind(lambda _: True, "a graph")
+DIRECTED: Kind = Kind(
+    lambda graph: graph.directed, "a directed graph (--directed, or directed=True)"
+)
+WEIGHTED: Kind = Kind(
     lambda graph: graph.weights is not None, "a weighted graph (--weight COLUMN, or weights=)"
 )
-TWO_MODE = Kind(lambda graph: graph.sides is not None, "a two-mode graph (--bipartite, or sides=)")
-ATTRIBUTED = Kind(
+TWO_MODE: Kind = Kind(
+    lambda graph: graph.sides is not None, "a two-mode graph (--bipartite, or sides=)"
+)
+ATTRIBUTED: Kind = Kind(
     lambda graph: bool(categories(graph)),
     "an attribute of the nodes that is a category (--attributes TABLE, or attributes=)",
 )
