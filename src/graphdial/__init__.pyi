@@ -1,5 +1,6 @@
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare as compare
+from .evaluation.nulls.result import NullTest as NullTest
 from .evaluation.plots import plot_clustering as plot_clustering
 from .evaluation.plots import plot_cores as plot_cores
 from .evaluation.plots import plot_degrees as plot_degrees
@@ -8,7 +9,7 @@ from .evaluation.plots import plot_hill as plot_hill
 from .evaluation.plots import plot_neighbour_degrees as plot_neighbour_degrees
 from .evaluation.prediction import Prediction as Prediction
 from .evaluation.prediction import predict as predict
-from .evaluation.significance import NullTest as NullTest
+from .evaluation.significance import null_graphs as null_graphs
 from .evaluation.significance import null_test as null_test
 from .evaluation.significance import null_tests as null_tests
 from .fitting.colas.estimate import Estimate as Estimate

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 import graphdial as gd
+from graphdial.evaluation.nulls.ranks import standing
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +31,6 @@ def test_degrees_alone_do_not_explain_clustering(clustered, null):
     result = gd.null_test(clustered, "clustering", null=null, samples=19, rng=1)
     assert result.z > 10
     assert (result.p, result.fitted) == (2 / 20, False)
-    assert ("approximate" in str(result)) == (null != "configuration")
 
 
 def test_a_null_that_was_fitted_to_the_statistic_says_so(clustered):
@@ -72,7 +72,7 @@ def test_a_vector_is_tested_entry_by_entry_on_any_number_of_threads(clustered):
     def both(graph):
         return graph.m, gd.assortativity(graph)
 
-    options = {"null": "soft-configuration", "samples": 30, "rng": 3}
+    options = {"null": gd.Gnp(mean_degree=8), "samples": 30, "rng": 3}
     vector = gd.null_test(clustered, both, threads=1, **options)
     apart = gd.null_tests(clustered, ["edges", "assortativity"], threads=7, **options)
     assert vector.p.tolist() == [test.p for test in apart]
@@ -80,6 +80,32 @@ def test_a_vector_is_tested_entry_by_entry_on_any_number_of_threads(clustered):
     assert "both[1]" in str(vector)
     for result in (vector, apart[0]):
         assert len(result.plot(Figure().add_subplot()).get_legend().get_texts()) == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_entries_have_names_ratios_and_plots(clustered):
+    def own(graph):
+        return {"<b>$_$": gd.triangles(graph), "fixed": 1}
+
+    motifs, club, mine = gd.null_tests(clustered, [gd.motifs, "rich_club", own], samples=39, rng=1)
+    assert dict(zip(motifs.entries, motifs.observed, strict=True)) == gd.motifs(clustered)
+    assert motifs.ratio[:-1] == pytest.approx(motifs.observed[:-1] / motifs.mean[:-1])
+    assert club.ratio[0] == pytest.approx(1)
+    assert club.plot(Figure().add_subplot()).get_xlabel() == "Degree k"
+    assert mine.p_corrected.tolist() == [0.05, 1]
+    assert "motifs[diamond]" in str(motifs)
+    assert "own[&lt;b&gt;$_$]" in mine.to_html()
+
+
+def test_the_corrected_p_holds_its_level_over_the_entries_and_finds_a_true_effect():
+    generator, wrong, right = np.random.default_rng(1), 0, 0
+    for _ in range(400):
+        rows = generator.normal(size=(40, 20)) * np.arange(1, 21)
+        rows[0, 0] += 8
+        p = standing(rows[0], rows[1:], "greater")["p_corrected"]
+        wrong, right = wrong + (p[1:] <= 0.05).any(), right + (p[0] <= 0.05)
+    assert stats.binomtest(wrong, 400, 0.05).pvalue > 0.001
+    assert right > 390
 
 
 def test_samples_are_not_kept(clustered):
@@ -98,7 +124,8 @@ def test_undefined_values_are_left_out_and_reported(clustered):
         edges = graph.m if graph is clustered or graph.m % 2 else math.nan
         return edges, math.nan
 
-    result = gd.null_test(clustered, gappy, null="hscm", samples=40, alternative="less", rng=1)
+    model = gd.Gnp(mean_degree=8)
+    result = gd.null_test(clustered, gappy, null=model, samples=40, alternative="less", rng=1)
     defined = result.values[:, 0][~np.isnan(result.values[:, 0])]
     assert 0 < len(defined) < 40
     assert result.p[0] == (1 + np.sum(defined <= clustered.m)) / (1 + len(defined))
@@ -113,13 +140,18 @@ def test_undefined_values_are_left_out_and_reported(clustered):
         ({"statistic": lambda graph: None}, "must return numbers"),
         ({"statistic": lambda graph: graph.edges[:, 0]}, "one shape"),
         ({"null": "erdos"}, "'hscm'.*not 'erdos'"),
+        ({"null": "reciprocal"}, "needs a directed graph"),
+        ({"null": "strength"}, "needs a weighted graph"),
+        ({"null": "block"}, "--by COLUMN"),
+        ({"by": "club"}, "only the block null"),
+        ({"statistic": "triads"}, "triads needs a directed graph"),
         ({"samples": 0}, "samples must be"),
         ({"alternative": "bigger"}, "not 'bigger'"),
     ],
 )
 def test_bad_arguments_name_the_cause(clustered, options, message):
     with pytest.raises(ValueError, match=message):
-        gd.null_test(clustered, rng=1, **{"null": "soft-configuration", **options})
+        gd.null_test(clustered, rng=1, **{"null": gd.Gnp(mean_degree=8), **options})
 
 
 def test_the_command(command, clustered):
@@ -133,6 +165,10 @@ def test_the_command(command, clustered):
 
     again = json.loads(command(*arguments, "--json", "--seed", result["seed"]).stdout)
     assert again["statistics"]["triangles"] == result["statistics"]["triangles"]
+
+    run = command(*arguments, "--statistic", "motifs", "--json", "--html", "page.html")
+    assert json.loads(run.stdout)["statistics"]["motifs"]["entries"][0] == "star"
+    assert Path("page.html").read_text(encoding="utf-8").count("<img") == 2
 
     gd.GIRG(mean_degree=8, exponent=3).save(Path("model.json"))
     assert "GIRG null" in command(*arguments, "--null", "model.json").stderr

@@ -1,19 +1,18 @@
 """Monte Carlo tests of a graph's statistics against a null model."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdial.evaluation.nulls import ESTIMATED, NULLS, Null
-from graphdial.evaluation.plots import axes_or_new
+from graphdial.evaluation.nulls import null_for
+from graphdial.evaluation.nulls.ranks import ALTERNATIVES, standing
+from graphdial.evaluation.nulls.result import NullTest
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.registry import STATISTICS
-from graphdial.measures.tables import Table, Tabular
 from graphdial.models.base import Model
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import one_of, whole_number
@@ -22,94 +21,12 @@ from graphdial.runtime.progress import report_progress, tracked
 from graphdial.runtime.seeds import Rng, seed_from
 from graphdial.runtime.threads import in_order, thread_count
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+Statistic: TypeAlias = str | Callable[[Graph], ArrayLike | Mapping[Any, float]]
+Result = TypeVar("Result")
 
-Statistic: TypeAlias = str | Callable[[Graph], ArrayLike]
-
-ALTERNATIVES = ("two-sided", "greater", "less")
-_ROUNDING = 1e-12
-"""Values closer than this share of their size are tied: one sum, taken in different orders."""
 _BYTES_AN_EDGE_IN_A_SAMPLE = 64
-
-
-@dataclass(frozen=True, eq=False)
-class NullTest(Tabular):
-    """One statistic of a graph, against its distribution under a null model.
-
-    The numbers are floats, or arrays of the statistic's shape.
-
-    Attributes
-    ----------
-    observed
-        The graph's own value.
-    mean, sd, interval
-        The null's mean, its standard deviation, and the ends of its central 95%.
-    z
-        (observed − mean) / sd, or NaN if the null does not vary.
-    p
-        (1 + samples at least as extreme) / (1 + samples); if two-sided, twice the smaller tail's.
-    values
-        The statistic of each sample. Those that are NaN are left out of all the above.
-    fitted
-        Whether a named null was fitted to this statistic, in which case p says little.
-
-    Examples
-    --------
-    >>> import graphdial as gd
-    >>> star = gd.Graph(4, [(0, 1), (0, 2), (0, 3)])
-    >>> result = gd.null_test(star, "triangles", null="configuration", samples=20, rng=1)
-    >>> result.observed, result.z, result.p
-    (0.0, nan, 1.0)
-    """
-
-    statistic: str
-    null: str
-    alternative: str
-    observed: Any
-    mean: Any
-    sd: Any
-    interval: tuple[Any, Any]
-    z: Any
-    p: Any
-    values: Floats = field(repr=False)
-    fitted: bool
-    seed: int
-
-    def table(self) -> Table:
-        return results_table([self])
-
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the null's distribution, or a vector's intervals, and mark what was observed."""
-        ax = axes_or_new(ax)
-        label = f"null: {self.null}"
-        if self.values.ndim == 1:
-            ax.hist(self.values[np.isfinite(self.values)], bins=30, color="C0", label=label)
-            ax.axvline(self.observed, color="C1", label="observed")
-            ax.set(xlabel=self.statistic, ylabel="Samples")
-        else:
-            index = np.arange(self.observed.size)
-            low, high = map(np.ravel, self.interval)
-            ax.vlines(index, low, high, color="C0", label=f"{label}, 95%")
-            ax.plot(index, low, "_", index, high, "_", color="C0")
-            ax.plot(index, self.observed.ravel(), "o", color="C1", markersize=4, label="observed")
-            ax.set(xlabel="Entry", ylabel=self.statistic)
-            ax.locator_params(axis="x", integer=True)
-        ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
-        return ax
-
-    def _notes(self) -> Iterable[str]:
-        name, undefined = self.statistic, np.isnan(self.values).sum(axis=0).max(initial=0)
-        if self.null in ESTIMATED:
-            yield f"the {self.null} null is estimated from this graph, so z and p are approximate"
-        if self.fitted:
-            yield f"the {self.null} null was fitted to {name}, so this is no test of it"
-        if np.isnan(self.observed).any():
-            yield f"{name} is undefined for the graph"
-        if undefined:
-            yield f"{name} is undefined in {undefined:,} of the samples, which are left out"
-        if np.any(self.sd == 0):
-            yield f"{name} does not vary under the null, so z is undefined"
+_BYTES_A_VALUE = 64
+"""With the copies that ranking them makes."""
 
 
 def null_test(
@@ -117,6 +34,7 @@ def null_test(
     statistic: Statistic = "transitivity",
     *,
     null: str | Model = "configuration",
+    by: str | ArrayLike | None = None,
     samples: int = 200,
     alternative: str = "two-sided",
     rng: Rng = None,
@@ -127,14 +45,17 @@ def null_test(
     Parameters
     ----------
     statistic
-        A key of ``measure(graph, full=True)``, or a function from a `Graph` to a number or to an
-        array of fixed shape. It is called from several threads at once.
+        The name of a statistic of `measure`, or a function from a `Graph` to a number, to an array
+        of fixed shape or to numbers by name. It is called from several threads at once, on graphs
+        whose nodes have the same labels, attributes and sides.
     null
-        ``"configuration"`` keeps each node's degree, ``"soft-configuration"`` its expected degree,
-        ``"hscm"`` only a power law, and ``"tuned"`` degrees, clustering and degree mixing. Any
-        model may be given instead, and is sampled at the graph's size. The p-value is exact for
-        ``"configuration"`` and for a given model; the other three are fitted to the graph under
-        test, which makes theirs approximate.
+        ``"configuration"`` keeps each node's degree, or its in- and out-degree, and its side.
+        ``"reciprocal"``, ``"joint-degree"``, ``"clustering"``, ``"block"`` and ``"strength"`` keep
+        more, and ``"soft-configuration"`` is tested given the degrees; for all these p is exact.
+        ``"hscm"`` keeps only a power law, and ``"tuned"`` what a twin keeps; these two are fitted
+        again to each sample. Any model may be given instead, and is sampled at the graph's size.
+    by
+        For ``"block"``, an attribute's name or a value for each node.
     samples
         How many graphs to draw. Each is dropped once it has been measured.
     alternative
@@ -154,6 +75,7 @@ def null_test(
         graph,
         [statistic],
         null=null,
+        by=by,
         samples=samples,
         alternative=alternative,
         rng=rng,
@@ -167,6 +89,7 @@ def null_tests(
     statistics: Sequence[Statistic],
     *,
     null: str | Model = "configuration",
+    by: str | ArrayLike | None = None,
     samples: int = 200,
     alternative: str = "two-sided",
     rng: Rng = None,
@@ -184,111 +107,129 @@ def null_tests(
     graph, seed = as_graph(graph), seed_from(rng)
     samples = whole_number("samples", samples, at_least=1, at_most=10**8)
     one_of("alternative", alternative, ALTERNATIVES)
-    if isinstance(null, Model):
-        null_name = type(null).__name__
-    else:
-        null_name = one_of("a null that is not a model", null, NULLS)
-    observed = [_evaluate(statistic, graph, threads) for statistic in statistics]
-    require_memory(8 * samples * sum(map(np.size, observed)), f"the values of {samples:,} samples")
-    source = Null(null) if isinstance(null, Model) else NULLS[null](graph, seed, threads)
+    tested = [_Tested(statistic, graph) for statistic in statistics]
+    source = null_for(graph, null, by, threads)
+    observed = [each.observe(source.graph, threads) for each in tested]
+    sizes = [value.size for value in observed]
+    require_memory(_BYTES_A_VALUE * samples * sum(sizes), f"the values of {samples:,} samples")
 
-    # Threads take a sample each, unless so many samples would not fit in memory together.
-    room = memory_limit() // (_BYTES_AN_EDGE_IN_A_SAMPLE * (graph.n + graph.m + 1))
+    def measure(sample: Graph, threads: int | None) -> Floats:
+        return np.concatenate([[], *(each.measure(sample, threads) for each in tested)])
+
+    values = np.empty((samples, sum(sizes)))
+    replicate = source.replicator(measure, seed, threads)
+    for index, row in enumerate(_repeated(replicate, graph, samples, seed, threads)):
+        values[index] = row
+
+    results = []
+    for each, value, stop in zip(tested, observed, np.cumsum(sizes), strict=True):
+        column = values[:, stop - value.size : stop].reshape(samples, *value.shape)
+        results.append(
+            NullTest(
+                each.name,
+                type(null).__name__ if isinstance(null, Model) else null,
+                alternative,
+                each.entries,
+                **standing(value, column, alternative),
+                values=column,
+                fitted=each.known is not None and each.known.basis in source.fitted_to,
+                seed=seed,
+                _null_notes=source.notes,
+            )
+        )
+    return results
+
+
+def null_graphs(
+    graph: object,
+    null: str | Model = "configuration",
+    *,
+    by: str | ArrayLike | None = None,
+    samples: int = 200,
+    rng: Rng = None,
+    threads: int | None = None,
+) -> Iterator[Graph]:
+    """Yield the graphs that `null_test` would draw, with the same arguments.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> graph = gd.GIRG(mean_degree=10, exponent=3).sample(n=500, rng=1)
+    >>> (rewired,) = gd.null_graphs(graph, "joint-degree", samples=1, rng=1)
+    >>> rewired == graph, gd.assortativity(rewired) == gd.assortativity(graph)
+    (False, True)
+    """
+    graph, seed = as_graph(graph), seed_from(rng)
+    samples = whole_number("samples", samples, at_least=1, at_most=10**8)
+    sample = null_for(graph, null, by, threads).sampler(seed, threads)
+    return _repeated(sample, graph, samples, seed, threads)
+
+
+def _repeated(
+    work: Callable[[int, int | None], Result],
+    graph: Graph,
+    samples: int,
+    seed: int,
+    threads: int | None,
+) -> Iterator[Result]:
+    """Give each thread a sample, unless so many samples would not fit in memory together."""
+    room = memory_limit() // (_BYTES_AN_EDGE_IN_A_SAMPLE * (graph.n + len(graph.pairs) + 1))
     at_once = max(1, min(thread_count(threads), room, samples))
     threads_each = thread_count(threads) // at_once
 
-    def measure_a_sample(sample_seed: int) -> list[Floats]:
+    def quietly(sample_seed: int) -> Result:
         with report_progress(None):
-            sample = source.model.sample(graph.n, rng=sample_seed, threads=threads_each)
-            return [_evaluate(statistic, sample, threads_each) for statistic in statistics]
+            return work(sample_seed, threads_each)
 
-    seeds = np.random.default_rng(seed).integers(2**53, size=samples)
-    values = [np.empty((samples, *value.shape)) for value in observed]
-    measured = tracked("Sampling the null", in_order(measure_a_sample, seeds, at_once), samples)
-    for index, found in enumerate(measured):
-        for statistic, column, value in zip(statistics, values, found, strict=True):
-            if value.shape != column.shape[1:]:
-                raise ValueError(
-                    f"{_name(statistic)} must keep one shape: it gave {column.shape[1:]} "
-                    f"for the graph and {value.shape} for a sample"
-                )
-            column[index] = value
-
-    return [
-        NullTest(
-            _name(statistic),
-            null_name,
-            alternative,
-            **_summary(value, column, alternative),
-            values=column,
-            fitted=_built_in(statistic) in source.fitted_to,
-            seed=seed,
-        )
-        for statistic, value, column in zip(statistics, observed, values, strict=True)
-    ]
+    seeds = map(int, np.random.default_rng(seed).integers(2**53, size=samples))
+    return tracked("Sampling the null", in_order(quietly, seeds, at_once), samples)
 
 
-def results_table(tests: Sequence[NullTest]) -> Table:
-    """Return one table for tests that share their samples, with a row for each number tested."""
-    rows = []
-    for test in tests:
-        numbers = np.array([test.observed, test.mean, *test.interval, test.z, test.p])
-        for index in np.ndindex(numbers.shape[1:]):
-            name = f"{test.statistic}{list(index) or ''}"
-            rows.append([name, *numbers[:, *index].tolist()])
-    first = tests[0]
-    setting = (
-        f"{len(first.values):,} samples of the {first.null} null, from seed {first.seed}; "
-        f"the alternative is {first.alternative}"
-    )
-    notes = [setting, *dict.fromkeys(note for test in tests for note in test._notes())]
-    return Table(["statistic", "observed", "null mean", "2.5%", "97.5%", "z", "p"], rows, notes)
+class _Tested:
+    """A statistic. The graph's own value decides which entries are tested."""
 
+    entries: tuple[Hashable, ...] | None
+    shape: tuple[int, ...]
 
-def _name(statistic: Statistic) -> str:
-    return statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "statistic")
+    def __init__(self, statistic: Statistic, graph: Graph) -> None:
+        if callable(statistic):
+            self.name, self.function = getattr(statistic, "__name__", "statistic"), statistic
+            # A measure of ours is taken by its name, which tells it how many threads to use.
+            is_ours = str(getattr(statistic, "__module__", "")).startswith("graphdial.measures.")
+            self.known = STATISTICS.get(self.name) if is_ours else None
+        else:
+            self.name = one_of("a statistic that is not a function", statistic, STATISTICS)
+            self.known = STATISTICS[self.name]
+        if self.known:
+            self.known.kind.required(graph, self.name)
 
+    def observe(self, graph: Graph, threads: int | None) -> Floats:
+        found = self._of(graph, threads)
+        self.entries = tuple(found) if isinstance(found, Mapping) else None
+        value = self._numbers(found)
+        self.shape = value.shape
+        return value
 
-def _built_in(statistic: Statistic) -> str | None:
-    """Return a built-in statistic's name, whether it came as that or as the function itself."""
-    return next(
-        (name for name, known in STATISTICS.items() if statistic in (name, known.compute)), None
-    )
+    def measure(self, sample: Graph, threads: int | None) -> Floats:
+        value = self._numbers(self._of(sample, threads))
+        if value.shape != self.shape:
+            raise ValueError(
+                f"{self.name} must keep one shape: it gave {self.shape} for the graph "
+                f"and {value.shape} for a sample"
+            )
+        return value.ravel()
 
+    def _of(self, graph: Graph, threads: int | None) -> object:
+        if self.known:
+            return self.known.of(graph, threads)
+        found: Any = self.function(graph)
+        is_series = hasattr(found, "to_dict") and np.ndim(found) == 1
+        return found.to_dict() if is_series else found
 
-def _evaluate(statistic: Statistic, graph: Graph, threads: int | None) -> Floats:
-    if callable(statistic) and _built_in(statistic) is None:
-        value = np.asarray(statistic(graph))
-    else:
-        name = one_of(
-            "a statistic that is not a function", _built_in(statistic) or statistic, STATISTICS
-        )
-        value = np.asarray(STATISTICS[str(name)].of(graph, threads))
-    if value.dtype.kind not in "biuf":
-        raise ValueError(f"{_name(statistic)} must return numbers, not {value.tolist()!r:.80}")
-    return value.astype(float)
-
-
-def _summary(observed: Floats, values: Floats, alternative: str) -> dict[str, Any]:
-    defined = np.count_nonzero(~np.isnan(values), axis=0)
-    tied = np.isclose(values, observed, rtol=_ROUNDING, atol=0)
-    greater = (1 + np.count_nonzero(tied | (values > observed), axis=0)) / (1 + defined)
-    less = (1 + np.count_nonzero(tied | (values < observed), axis=0)) / (1 + defined)
-    two_sided = np.minimum(1, 2 * np.minimum(greater, less))
-    p = {"two-sided": two_sided, "greater": greater, "less": less}[alternative]
-
-    with np.errstate(divide="ignore", invalid="ignore"):
-        mean = np.nansum(values, axis=0) / defined
-        sd = np.sqrt(
-            np.nansum((values - mean) ** 2, axis=0) / np.where(defined > 1, defined - 1, 0)
-        )
-        sd = np.where(sd <= _ROUNDING * abs(mean), 0, sd)
-        z = np.where(sd > 0, (observed - mean) / sd, math.nan)
-        # NumPy warns of entries that are never defined, so those get a stand-in.
-        ends = np.nanquantile(np.where(defined, values, 0), [0.025, 0.975], axis=0)
-    low, high = np.where(defined, ends, math.nan)
-    p = np.where(np.isnan(observed) | (defined == 0), math.nan, p)
-
-    found = {"observed": observed, "mean": mean, "sd": sd, "z": z, "p": p}
-    plain = np.asarray if observed.ndim else float
-    return {name: plain(x) for name, x in found.items()} | {"interval": (plain(low), plain(high))}
+    def _numbers(self, found: object) -> Floats:
+        if self.entries is not None and isinstance(found, Mapping):
+            found = [found.get(entry, math.nan) for entry in self.entries]
+        value = np.asarray(found)
+        if value.dtype.kind not in "biuf":
+            raise ValueError(f"{self.name} must return numbers, not {value.tolist()!r:.80}")
+        return value.astype(float)

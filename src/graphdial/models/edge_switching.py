@@ -11,7 +11,9 @@ That refuses a few lawful trades, equally in both directions, and each sweep has
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -30,6 +32,9 @@ _LEAST_SUCCESS_RATE = 0.05
 _LEAST_PLACES_AN_EDGE = 12
 _BATCH, _AHEAD = 1024, 16
 _DETOURS, _LONGEST_DETOUR = 32, 32
+
+Sweeper: TypeAlias = Callable[[Key, int, int], None]
+"""Makes the sweeps of a run's key, from a first up to a stop."""
 
 
 class Pools(NamedTuple):
@@ -73,11 +78,18 @@ class Switching:
         """Shuffle, in place, 32-bit pairs whose ends are in the pools that were given."""
         if len(pairs) < 2:
             return
-        table, step = np.empty(2**self.table_bits, np.uint8), _ATTEMPTS_A_CALL // len(pairs) + 1
+        sweep, step = self.sweeper(pairs.reshape(-1)), _ATTEMPTS_A_CALL // len(pairs) + 1
         firsts = range(0, self.sweeps, step)
         for first in tracked("Drawing edges", firsts, len(firsts)):
-            stop = min(first + step, self.sweeps)
-            _sweep(pairs.reshape(-1), *self.pools, self.ordered, table, key, first, stop)
+            sweep(key, first, min(first + step, self.sweeps))
+
+    def sweeper(self, ends: Ints) -> Sweeper:
+        """Return the kernel that moves these ends. A chain that keeps more has its own."""
+        return partial(_sweep, ends, *self.pools, self.ordered, self.new_table())
+
+    def new_table(self) -> Array:
+        """Return room for `hashed_anew`."""
+        return np.empty(2**self.table_bits, np.uint8)
 
 
 def shuffle_edges(edges: Edges, key: Key, swaps_per_edge: float, *, ordered: bool = False) -> None:
@@ -105,11 +117,11 @@ def _grouped(pools: Ints | None, ordered: bool) -> Pools:
 
 
 class Hash(NamedTuple):
-    """The pair (u, v) has the place (``first``·u + ``second``·v + ``both``·u·v) >> ``shift``."""
+    """The pair (u, v) has the place ``factor``·(u + ``first``)·(v + ``second``) >> ``shift``."""
 
     first: Key
     second: Key
-    both: Key
+    factor: Key
     shift: Key
 
 
@@ -117,7 +129,7 @@ class Hash(NamedTuple):
 def hashed_anew(table: Array, ends: Ints, ordered: bool, key: Key) -> Hash:
     """Draw a hash, and fill the table with 0, 1 or 2 for several."""
     shift = np.uint64(64 - round(math.log2(len(table))))
-    hashing = Hash(word(key, 0), word(key, ordered), word(key, 2), shift)
+    hashing = Hash(word(key, 0), word(key, ordered), word(key, 2) | np.uint64(1), shift)
     for index in range(len(table)):
         table[index] = 0
     for edge in range(len(ends) // 2):
@@ -189,7 +201,7 @@ def _offer_each(
             bits = word(key, begin + index)
             edge = m - 1 - begin - index if backwards else begin + index
             offers[index, 0] = end = 2 * edge + int(np.int64(bits & np.uint64(1)))
-            offers[index, 1] = _partner(pools, len(ends), end, bits)
+            offers[index, 1] = partner(pools, len(ends), end, bits)
         for index in range(count):
             prefetch(ends, offers[index + 2 * _AHEAD, 1])
             soon = offers[index + _AHEAD, 0], offers[index + _AHEAD, 1]
@@ -211,7 +223,7 @@ def _detour(ends: Ints, pools: Pools, table: Array, hashing: Hash, key: Key, off
         bits = word(key, 2 * length)
         if length == 0 or bits & np.uint64(1):
             end = below(word(key, 2 * length + 1), len(ends))
-        offers[length, 0], offers[length, 1] = end, _partner(pools, len(ends), end, bits)
+        offers[length, 0], offers[length, 1] = end, partner(pools, len(ends), end, bits)
         length += 1
     if not _all_alone(ends, table, hashing, offers, length):
         return
@@ -238,7 +250,8 @@ def _all_alone(ends: Ints, table: Array, hashing: Hash, offers: Ints, length: in
 
 
 @formula
-def _partner(pools: Pools, count: int, end: int, bits: Key) -> int:
+def partner(pools: Pools, count: int, end: int, bits: Key) -> int:
+    """Return a random end of the same pool."""
     if not len(pools.members):
         return below(bits, count) & ~pools.mask | end & pools.mask
     at = np.uint64(end)
@@ -253,8 +266,9 @@ def _nodes(ends: Ints, i: int, j: int) -> tuple[int, int, int, int]:
 @formula
 def _old_and_new(hashing: Hash, ends: Ints, i: int, j: int) -> tuple[Key, Key, Key, Key]:
     a, b, c, d = _nodes(ends, i, j)
-    old_i, old_j = _place(hashing, i, a, b), _place(hashing, j, c, d)
-    return old_i, old_j, _place(hashing, i, c, b), _place(hashing, j, a, d)
+    # Where the column matters to the hash, both ends are in one.
+    old_i, old_j = _place(hashing, i, a, b), _place(hashing, i, c, d)
+    return old_i, old_j, _place(hashing, i, c, b), _place(hashing, i, a, d)
 
 
 @formula
@@ -266,6 +280,6 @@ def _place_of(hashing: Hash, ends: Ints, end: int) -> Key:
 def _place(hashing: Hash, end: int, here: int, there: int) -> Key:
     """Hash the pair that has the node ``here`` at the end numbered ``end``."""
     u, v = np.uint64(np.uint32(here)), np.uint64(np.uint32(there))
-    first, second, both, shift = hashing
+    first, second, factor, shift = hashing
     turn = (first ^ second) * np.uint64(end & 1)
-    return (first ^ turn) * u + (second ^ turn) * v + both * u * v >> shift
+    return factor * (u + (first ^ turn)) * (v + (second ^ turn)) >> shift

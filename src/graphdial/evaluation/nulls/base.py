@@ -1,0 +1,34 @@
+"""What a test asks of a null."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TypeAlias
+
+from graphdial.graph import Graph
+from graphdial.measures.registry import Basis
+from graphdial.runtime.arrays import Floats
+
+Measure: TypeAlias = Callable[[Graph, int | None], Floats]
+"""Takes a graph and a number of threads, and returns all the numbers under test."""
+Sampler: TypeAlias = Callable[[int, int | None], Graph]
+"""Takes a seed and a number of threads. It is called from several threads at once."""
+Replicator: TypeAlias = Callable[[int, int | None], Floats]
+"""The same, but it returns the numbers to set beside the observed ones."""
+
+
+class Null(ABC):
+    """A law of graphs on the nodes of ``graph``, which may have been stripped to suit it."""
+
+    graph: Graph
+    fitted_to: frozenset[Basis] = frozenset()
+    """What it takes from the graph, and so cannot test."""
+    notes: tuple[str, ...] = ()
+
+    @abstractmethod
+    def sampler(self, seed: int, threads: int | None) -> Sampler:
+        """Do the work that all the samples of one test share."""
+
+    def replicator(self, measure: Measure, seed: int, threads: int | None) -> Replicator:
+        """Return the source of values among which, if the null is true, the graph's is just one."""
+        sample = self.sampler(seed, threads)
+        return lambda seed, threads: measure(sample(seed, threads), threads)
