@@ -92,6 +92,8 @@ from .models.gnm import Gnm as Gnm
 from .models.gnp import Gnp as Gnp
 from .models.growing_hscm import GrowingHSCM as GrowingHSCM
 from .models.hscm import HSCM as HSCM
+from .models.hscm_kinds import BipartiteHSCM as BipartiteHSCM
+from .models.hscm_kinds import DirectedHSCM as DirectedHSCM
 from .models.hyperbolic import Hyperbolic as Hyperbolic
 from .models.hypersoft_configuration import HypersoftConfiguration as HypersoftConfiguration
 from .models.soft_configuration import SoftConfiguration as SoftConfiguration

@@ -6,6 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from block_reference import assert_standard_normal, power_law_degrees
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -46,11 +47,6 @@ def threshold(u, v):
     return 0.7 * (u + v < 0.8)
 
 
-def power_law_degrees(n, mean):
-    weights = gd.Pareto(alpha=1.5).upper_quantile((np.arange(n) + 0.5) / n)
-    return np.random.default_rng(0).permutation(weights * mean / weights.mean())
-
-
 N = 300
 DEGREES = power_law_degrees(N, 8)
 REFERENCES = {
@@ -86,15 +82,6 @@ def adjacency(graph):
     joined = np.zeros((graph.n, graph.n))
     np.add.at(joined, (graph.edges.min(axis=1), graph.edges.max(axis=1)), 1)
     return joined
-
-
-def assert_standard_normal(surplus, variance):
-    """Each total must be within chance of its mean, and so must their spread and their sum."""
-    assert np.all(np.abs(surplus[variance == 0]) < 1e-6)
-    z = surplus[variance > 10] / np.sqrt(variance[variance > 10])
-    assert np.abs(z).max() < stats.norm.isf(1e-5 / len(z)) + 0.5
-    assert 1e-4 < stats.chi2.cdf(np.sum(z**2), len(z)) < 1 - 1e-4
-    assert abs(surplus.sum()) < 4 * math.sqrt(variance.sum())
 
 
 @pytest.mark.parametrize("name", REFERENCES)

@@ -30,7 +30,6 @@ Parameters = Annotated[
 ]
 
 _LAWS = ("weights", "copula")
-_READ_FROM_FILES = ("degrees",)
 _TRUTHS = {"true": True, "false": False}
 
 
@@ -75,7 +74,7 @@ def _value(name: str, text: str) -> Any:
             "name": law,
             "parameters": _parameters(re.split(r",(?=[^,]*=)", words) if words else []),
         }
-    if name in _READ_FROM_FILES and (os.path.exists(text) or "," not in text):
+    if name.endswith(("degrees", "sides")) and (os.path.exists(text) or "," not in text):
         from graphdial.io.degrees import read_degrees
 
         return read_degrees(text)

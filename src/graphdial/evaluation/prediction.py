@@ -56,9 +56,7 @@ def predict(model: Model, n: int | None = None) -> Prediction:
         case HSCM():
             return _hscm(model, model.n if n is None else n)
         case SoftConfiguration():
-            mean_degree = float(model.degrees.mean())
-            values = {"mean_degree": mean_degree, "entropy": model.entropy()}
-            return Prediction(model.size(n), at_size=values)
+            return Prediction(model.size(n), at_size=_soft(model) | {"entropy": model.entropy()})
         case Geometric(temperature=0):
             return _geometric(model, n)
     raise ValueError(
@@ -91,6 +89,16 @@ def _hscm(model: HSCM, n: int | None) -> Prediction:
     at_size = degrees(n) | {"graphon_entropy": model.graphon_entropy(n)}
     at_size["entropy_lower_bound"], at_size["entropy_upper_bound"] = model.entropy_bounds(n)
     return Prediction(n, limit, at_size)
+
+
+def _soft(model: SoftConfiguration) -> dict[str, float]:
+    if model.degrees is not None:
+        return {"mean_degree": float(model.degrees.mean())}
+    assert model.out_degrees is not None
+    values = {"arcs": float(model.out_degrees.sum())}
+    if model.mutual_degrees is not None and values["arcs"]:
+        values["reciprocity"] = float(model.mutual_degrees.sum()) / values["arcs"]
+    return values
 
 
 def _geometric(model: Geometric, n: int | None) -> Prediction:

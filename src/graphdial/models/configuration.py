@@ -1,6 +1,6 @@
 """The configuration model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,20 +9,24 @@ from numpy.typing import ArrayLike
 from graphdial.engine.draw import Draw
 from graphdial.engine.streams import stream_key
 from graphdial.models.edge_switching import BYTES_AN_EDGE, MOST_EDGES, shuffle_edges
-from graphdial.models.given_degrees import DegreeModel
-from graphdial.models.graphical import require_graphical
-from graphdial.runtime.arrays import Array, Edges, Ints
+from graphdial.models.given_degrees import DegreeModel, types_of
+from graphdial.models.graphical import (
+    arc_levels,
+    require_enough_nodes,
+    require_graphical,
+    require_whole,
+)
+from graphdial.models.realisation import some_arcs, some_edges
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen
 from graphdial.runtime.checks import real_number, whole_number
-from graphdial.runtime.compiled import kernel
 from graphdial.runtime.memory import require_memory
-from graphdial.runtime.search import first_above
 
 
 @dataclass(frozen=True, init=False, eq=False)
 class Configuration(DegreeModel):
     """A uniformly random simple graph with exactly the given degrees.
 
-    Every sample starts from the Havel-Hakimi graph and switches edges at random. The degrees are
+    Every sample starts from one graph with those degrees, and switches edges at random. They are
     exact; the law is uniform in the limit of many swaps. Sampling uses one thread and holds the
     whole graph, even when streamed.
 
@@ -30,8 +34,19 @@ class Configuration(DegreeModel):
     ----------
     degrees
         Node i's degree. A sequence that no simple graph has is refused, with the cause.
+    sides
+        With ``degrees``, 0 or 1 for each node of a bipartite graph.
+    left_degrees, right_degrees
+        In place of ``degrees``, for a bipartite graph whose left ids come first.
+    out_degrees, in_degrees
+        In place of ``degrees``, for a directed graph.
     swaps_per_edge
         About how many successful swaps to make for each edge. Attempts are capped at 20 times that.
+
+    References
+    ----------
+    Fosdick, Larremore, Nishimura and Ugander, "Configuring random graph models with fixed degree
+    sequences", SIAM Review 60, 315–355 (2018).
 
     Examples
     --------
@@ -42,12 +57,39 @@ class Configuration(DegreeModel):
 
     swaps_per_edge: float
 
-    def __init__(self, *, degrees: ArrayLike, swaps_per_edge: float = 10) -> None:
-        whole = require_graphical(degrees)
-        whole.flags.writeable = False
-        whole_number("the number of edges", whole.sum() // 2, at_most=MOST_EDGES)
+    def __init__(
+        self,
+        *,
+        degrees: ArrayLike | None = None,
+        sides: ArrayLike | None = None,
+        left_degrees: ArrayLike | None = None,
+        right_degrees: ArrayLike | None = None,
+        out_degrees: ArrayLike | None = None,
+        in_degrees: ArrayLike | None = None,
+        swaps_per_edge: float = 10,
+    ) -> None:
+        self._settle_degrees(
+            degrees=degrees,
+            sides=sides,
+            left_degrees=left_degrees,
+            right_degrees=right_degrees,
+            out_degrees=out_degrees,
+            in_degrees=in_degrees,
+        )
+        for name in ("degrees", "out_degrees", "in_degrees"):
+            if (row := getattr(self, name)) is not None:
+                require_enough_nodes(row)
+                self._settle(**{name: frozen(require_whole(row))})
+        if self.directed or self.bipartite:
+            arc_levels(*types_of(*self._by_end)[:2], self._end_names)
+        else:
+            require_graphical(self._by_end[0])
+        whole_number("the number of edges", self.expected_edges(self.n), at_most=MOST_EDGES)
         swaps = real_number("swaps_per_edge", swaps_per_edge, above=0, at_most=1e6)
-        self._settle(degrees=whole, swaps_per_edge=swaps)
+        self._settle(swaps_per_edge=swaps)
+
+    def expected_edges(self, n: int) -> float:
+        return int(sum(row.sum() for row in self._by_end)) // 2
 
     def draw(self, n: int, seed: int) -> Draw:
         return _SwitchedDraw(self, seed)
@@ -56,7 +98,8 @@ class Configuration(DegreeModel):
 class _SwitchedDraw(Draw):
     def __init__(self, model: Configuration, seed: int) -> None:
         self.model, self.key = model, stream_key(seed, "switches")
-        self.n, self.expected_edges = model.n, int(model.degrees.sum()) // 2
+        self.n, self.expected_edges = model.n, model.expected_edges(model.n)
+        self.directed = model.directed
 
     def chunks(self, threads: int | None) -> Iterator[Edges]:
         yield self.edges(threads)
@@ -64,36 +107,30 @@ class _SwitchedDraw(Draw):
     def marks(self) -> Mapping[str, Array]:
         return {}
 
+    def sides(self) -> Ints | None:
+        return self.model.sides
+
     def edges(self, threads: int | None) -> Edges:
-        n, m = self.n, self.expected_edges
+        m, degrees = self.expected_edges, [row.astype(np.int64) for row in self.model._by_end]
         require_memory(BYTES_AN_EDGE * m, f"switching {m:,} edges")
-        if 4 * m <= n * (n - 1):
-            return self._shuffled(self.model.degrees)
+        senders, receivers = degrees[0] > 0, degrees[-1] > 0
+        sent_at_most = senders * (receivers.sum() - receivers)
+        if 2 * degrees[0].sum() <= sent_at_most.sum():
+            return self._shuffled(degrees)
         # Few trades succeed in a dense graph, so its complement is shuffled instead.
-        joined = np.tri(n, k=-1, dtype=bool)
-        gaps = self._shuffled(n - 1 - self.model.degrees)
-        joined[gaps.max(axis=1), gaps.min(axis=1)] = False
-        return np.argwhere(joined).astype(np.int32, order="C")
+        at_most = sent_at_most, receivers * (senders.sum() - senders)
+        gaps = self._shuffled([most - row for most, row in zip(at_most, degrees, strict=False)])
+        rows, columns = np.flatnonzero(senders), np.flatnonzero(receivers)
+        if len(degrees) == 1:
+            joined, gaps = rows[:, None] < columns, np.sort(gaps)
+        else:
+            joined = rows[:, None] != columns
+        joined[rows.searchsorted(gaps[:, 0]), columns.searchsorted(gaps[:, 1])] = False
+        row, column = joined.nonzero()
+        return np.column_stack([rows[row], columns[column]]).astype(np.int32)
 
-    def _shuffled(self, degrees: Ints) -> Edges:
-        order = np.argsort(degrees, kind="stable")
-        edges = np.empty((degrees.sum() // 2, 2), np.int32)
-        _havel_hakimi(edges, degrees[order], order)
-        shuffle_edges(edges, self.key, self.model.swaps_per_edge)
-        return edges
-
-
-@kernel
-def _havel_hakimi(edges: Edges, wanted: Ints, ids: Ints) -> None:
-    """Join the node that wants most to those that want the next most, until none wants any."""
-    count = 0
-    for hub in range(len(wanted) - 1, 0, -1):
-        first = hub - wanted[hub]
-        # Among nodes that tie for the last places, taking the earliest keeps `wanted` ascending.
-        tie = wanted[first]
-        tie_begin, tie_end = first_above(wanted, 0, hub, tie - 1), first_above(wanted, 0, hub, tie)
-        for place in range(first, hub):
-            other = place if place >= tie_end else place - first + tie_begin
-            edges[count, 0], edges[count, 1] = ids[hub], ids[other]
-            wanted[other] -= 1
-            count += 1
+    def _shuffled(self, degrees: Sequence[Ints]) -> Edges:
+        ordered = len(degrees) > 1
+        pairs = some_arcs(*degrees) if ordered else some_edges(*degrees)
+        shuffle_edges(pairs, self.key, self.model.swaps_per_edge, ordered=ordered)
+        return pairs

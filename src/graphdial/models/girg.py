@@ -7,9 +7,13 @@ import numpy as np
 
 from graphdial.engine.rules.girg import girg_rule
 from graphdial.engine.rules.protocol import Rule
-from graphdial.engine.spatial.census import census_of
+from graphdial.engine.spatial.histogram import histogram_of
 from graphdial.engine.spatial.nodes import Population, needs_precision
-from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation, census_of_tails
+from graphdial.engine.spatial.populations import (
+    DrawnPopulation,
+    GivenPopulation,
+    histogram_of_tails,
+)
 from graphdial.marks.weights import Pareto
 from graphdial.models.mean_degree import Classes, classes_of, require_reachable, solve
 from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel, checked_dimension
@@ -77,11 +81,12 @@ class GIRG(SpatialModel):
         """Return the volume within which two nodes of weight 1 are sure to be joined."""
         if isinstance(population, GivenPopulation):
             weights = population.weights
-            census, power = census_of([weights], weights.min(), weights.max()), 1.0
+            histogram, power = histogram_of([weights], weights.min(), weights.max()), 1.0
         else:
             assert isinstance(population, DrawnPopulation)
-            census, power = census_of_tails(population.n, population.seed), 1 / (1 - self.exponent)
-        classes = classes_of(census, power, _CLASSES_A_DOUBLING)
+            histogram = histogram_of_tails(population.n, population.seed)
+            power = 1 / (1 - self.exponent)
+        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING)
         if self.mean_degree == population.n - 1:
             return float(2 / classes.weights[0] ** 2)
         guess = self.mean_degree / classes.product_sum

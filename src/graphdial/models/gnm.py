@@ -7,20 +7,34 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphdial.engine.blocks.draw import BlockDraw
+from graphdial.engine.blocks.draw import JobDraw
 from graphdial.engine.draw import Draw
 from graphdial.engine.streams import stream_key
-from graphdial.models.base import Model
 from graphdial.models.gnp import Gnp
-from graphdial.runtime.arrays import Array, Edges
+from graphdial.models.kinds import AlikeNodes
+from graphdial.runtime.arrays import Array, Edges, Ints
 from graphdial.runtime.checks import whole_number
+from graphdial.runtime.compiled import kernel
 from graphdial.runtime.progress import tracked
 from graphdial.runtime.threads import in_order
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gnm(Model):
+class Gnm(AlikeNodes):
     """A uniformly random graph with exactly ``m`` edges. Exact, and O(n + m).
+
+    Parameters
+    ----------
+    m
+        The number of edges, or of arcs.
+    directed
+        Whether to draw arcs, of which a pair may have two.
+    left_nodes, right_nodes
+        The sizes of a bipartite graph's sides. The left side's ids come first.
+
+    References
+    ----------
+    Erdős and Rényi, "On random graphs I", Publicationes Mathematicae 6, 290–297 (1959).
 
     Examples
     --------
@@ -32,42 +46,70 @@ class Gnm(Model):
     m: int
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         self._settle(m=whole_number("m", self.m))
 
     def draw(self, n: int, seed: int) -> Draw:
-        whole_number(f"m, among {n:,} nodes,", self.m, at_most=math.comb(n, 2))
-        return _ThinnedDraw(n, self.m, seed)
+        pairs = self._pair_count(n)
+        whole_number(f"m, among {n:,} nodes,", self.m, at_most=pairs)
+        denser = Gnp(
+            p=min((self.m + 4 * math.sqrt(self.m)) / max(pairs, 1), 1),
+            directed=self.directed,
+            left_nodes=self.left_nodes,
+            right_nodes=self.right_nodes,
+        )
+        return _ThinnedDraw(denser, n, self.m, seed)
 
 
 class _ThinnedDraw(Draw):
     """A slightly denser G(n, p), less a uniform choice of its surplus edges.
 
-    Given its count, G(n, p) is uniform, and so is what remains. Counting first and drawing again
-    means that only the surplus is ever held.
+    Given its count, G(n, p) is uniform, and so is what remains. A stream counts first and draws
+    again, so that only the surplus is ever held.
     """
 
-    def __init__(self, n: int, m: int, seed: int) -> None:
-        self.n, self.m, self.seed, self.expected_edges = n, m, seed, m
+    def __init__(self, denser: Gnp, n: int, m: int, seed: int) -> None:
+        self.denser, self.n, self.m, self.seed = denser, n, m, seed
+        self.expected_edges, self.directed = m, denser.directed
 
     def chunks(self, threads: int | None) -> Iterator[Edges]:
-        denser, count = next(found for found in self._denser(threads) if found[1] >= self.m)
-        generator = np.random.default_rng(stream_key(self.seed, "surplus"))
-        surplus = np.sort(generator.choice(count, count - self.m, replace=False))
-        first = 0
-        for chunk in denser.chunks(threads):
+        for draw in self._attempts():
+            chunks = in_order(draw.ranked_edges, range(draw.job_count), threads)
+            count = sum(map(len, tracked("Counting edges", chunks, draw.job_count)))
+            if count >= self.m:
+                break
+        surplus, first = self._surplus(count), 0
+        for chunk in draw.chunks(threads):
             begin, end = np.searchsorted(surplus, (first, first + len(chunk)))
-            kept = np.ones(len(chunk), bool)
-            kept[surplus[begin:end] - first] = False
-            yield chunk.compress(kept, axis=0)
+            yield chunk[: _drop(chunk, surplus[begin:end] - first)]
             first += len(chunk)
+
+    def edges(self, threads: int | None) -> Edges:
+        graphs = (draw.edges(threads) for draw in self._attempts())
+        edges = next(edges for edges in graphs if len(edges) >= self.m)
+        return edges[: _drop(edges, self._surplus(len(edges)))]
 
     def marks(self) -> Mapping[str, Array]:
         return {}
 
-    def _denser(self, threads: int | None) -> Iterator[tuple[BlockDraw, int]]:
-        aim = self.m + 4 * math.sqrt(self.m)
-        model = Gnp(p=min(aim / max(math.comb(self.n, 2), 1), 1))
+    def sides(self) -> Ints | None:
+        return self.denser.draw(self.n, 0).sides() if self.denser.bipartite else None
+
+    def _attempts(self) -> Iterator[JobDraw]:
         for attempt in itertools.count():
-            draw = model.draw(self.n, int(stream_key(self.seed, f"attempt {attempt}")))
-            chunks = in_order(draw.ranked_edges, range(draw.job_count), threads)
-            yield draw, sum(map(len, tracked("Counting edges", chunks, draw.job_count)))
+            yield self.denser.draw(self.n, int(stream_key(self.seed, f"attempt {attempt}")))
+
+    def _surplus(self, count: int) -> Ints:
+        generator = np.random.default_rng(stream_key(self.seed, "surplus"))
+        return np.sort(generator.choice(count, count - self.m, replace=False))
+
+
+@kernel
+def _drop(edges: Edges, rows: Ints) -> int:
+    """Close up the gaps that some rising rows leave, and return how many rows remain."""
+    for gap, row in enumerate(rows):
+        stop = rows[gap + 1] if gap + 1 < len(rows) else len(edges)
+        for kept in range(np.uint64(row + 1), np.uint64(stop)):
+            to = kept - np.uint64(gap + 1)
+            edges[to, 0], edges[to, 1] = edges[kept, 0], edges[kept, 1]
+    return len(edges) - len(rows)

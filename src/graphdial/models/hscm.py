@@ -146,7 +146,7 @@ class HSCM(Model):
 
     def draw(self, n: int, seed: int) -> BlockDraw:
         radius = self.radius(n)
-        nodes = RandomNodes.draw(n, seed, partial(_coordinate, self.alpha, radius))
+        nodes = RandomNodes.draw(n, seed, partial(theory.coordinate, self.alpha, radius))
         return BlockDraw(nodes, fermi_dirac, seed, partial(_representations, self.alpha, radius, n))
 
     def sample_from_marks(
@@ -177,7 +177,7 @@ class HSCM(Model):
         n, seed = len(marks), seed_from(rng)
         radius = self.radius(n)
         if name == "quantiles":
-            marks = _coordinate(self.alpha, radius, marks)
+            marks = theory.coordinate(self.alpha, radius, marks)
         elif name == "weights":
             marks = np.log(_weight_scale(self.alpha, radius, n) / marks)
         name_marks = partial(_representations, self.alpha, radius, n)
@@ -289,10 +289,6 @@ class HSCM(Model):
 
     def _others(self, n: int | None) -> int:
         return max(self.size(n) - 1, 0)
-
-
-def _coordinate(alpha: float, radius: float, quantile: Floats) -> Floats:
-    return radius + np.log(quantile) / alpha
 
 
 def _weight_scale(alpha: float, radius: float, n: int) -> float:

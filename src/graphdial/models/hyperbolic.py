@@ -9,7 +9,11 @@ import numpy as np
 from graphdial.engine.rules.hyperbolic import hyperbolic_rule
 from graphdial.engine.rules.protocol import Rule
 from graphdial.engine.spatial.nodes import Population
-from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation, census_of_tails
+from graphdial.engine.spatial.populations import (
+    DrawnPopulation,
+    GivenPopulation,
+    histogram_of_tails,
+)
 from graphdial.models.mean_degree import classes_of, require_reachable, solve
 from graphdial.models.parameters import require_one
 from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel
@@ -95,7 +99,7 @@ class Hyperbolic(SpatialModel):
         # In a large disk the weight is a power of the tail. In a small one it is a less simple
         # function, so classes are narrow in the tail, however steep the exponent.
         power = 1 / (1 - self.exponent)
-        classes = classes_of(census_of_tails(n, seed), power, _CLASSES_A_DOUBLING / -power)
+        classes = classes_of(histogram_of_tails(n, seed), power, _CLASSES_A_DOUBLING / -power)
         tails = classes.weights ** (1 / power)
 
         def degree_at(radius: float) -> float:

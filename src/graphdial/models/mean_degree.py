@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.engine.spatial.census import Census
+from graphdial.engine.spatial.histogram import Histogram
 from graphdial.runtime.arrays import Floats
 
 _TOLERANCE = 1e-4
@@ -29,15 +29,15 @@ class Classes(NamedTuple):
         return float(self.weights @ self.pairs @ self.weights)
 
 
-def classes_of(census: Census, power: float, per_doubling: float) -> Classes:
+def classes_of(histogram: Histogram, power: float, per_doubling: float) -> Classes:
     """Group nodes whose weights are their counted values to ``power``.
 
     A class takes its members' mean weight, which is exact while degree is proportional to weight.
     """
-    logs = np.log2(census.values) * (power * per_doubling)
+    logs = np.log2(histogram.values) * (power * per_doubling)
     groups = (logs - logs.min()).astype(np.intp)
-    counts = np.bincount(groups, census.counts)
-    totals = np.bincount(groups, census.counts * census.values**power)[counts > 0]
+    counts = np.bincount(groups, histogram.counts)
+    totals = np.bincount(groups, histogram.counts * histogram.values**power)[counts > 0]
     counts = counts[counts > 0]
     pairs = counts[:, None] * counts - np.diag(np.minimum(counts, counts**2))
     return Classes(totals / counts, pairs / counts.sum())

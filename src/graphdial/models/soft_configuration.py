@@ -2,24 +2,32 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from graphdial.engine.blocks.draw import BlockDraw
-from graphdial.engine.blocks.nodes import GivenNodes, places_among
-from graphdial.engine.blocks.plan import Plan
+from graphdial.engine.blocks.dyads import DyadDraw, Dyads
+from graphdial.engine.blocks.nodes import RankedNodes
+from graphdial.engine.blocks.plan import Blocks
+from graphdial.engine.draw import Draw
 from graphdial.graph import Graph
-from graphdial.models.given_degrees import DegreeModel
-from graphdial.models.graphical import require_enough_nodes, tight_bounds
-from graphdial.runtime.arrays import Floats, Ints
+from graphdial.models.given_degrees import DegreeModel, types_of
+from graphdial.models.graphical import (
+    arc_levels,
+    degree_sequence,
+    edge_levels,
+    require_enough_nodes,
+)
+from graphdial.runtime.arrays import Array, Floats, Ints, frozen
 from graphdial.runtime.checks import whole_number
-from graphdial.theory.fermi_dirac import PairSums, fermi_dirac, pair_entropy
-from graphdial.theory.multipliers import solve_multipliers
+from graphdial.theory.fermi_dirac import fermi_dirac
+from graphdial.theory.reciprocal import ReciprocalTies
+from graphdial.theory.soft_laws import IndependentTies, SoftLaw
 
-_CERTAIN = 2048.0
-"""An energy at which W is exactly 0 or 1 in floating point, with room for the finite part."""
+_DIRECTED_MARKS = "out_multiplier", "in_multiplier", "mutual_multiplier"
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -30,11 +38,31 @@ class SoftConfiguration(DegreeModel):
     solved once, so that each expected degree is right to one part in 10⁸. Sampling is exact and
     costs O(n + m).
 
+    In a directed graph a node has one multiplier for sending and one for receiving. With
+    ``mutual_degrees`` it has a third, and a pair has no arc, only i → j, only j → i, or both, in
+    the proportions 1 : exp(−α_i − β_j) : exp(−β_i − α_j) : exp(−γ_i − γ_j).
+
     Parameters
     ----------
     degrees
         Node i's expected degree, which need not be whole. Where the degrees leave no choice about
         a pair, its probability is 1 or 0. Degrees that no probabilities give are refused.
+    sides
+        With ``degrees``, 0 or 1 for each node of a bipartite graph.
+    left_degrees, right_degrees
+        In place of ``degrees``, for a bipartite graph whose left ids come first.
+    out_degrees, in_degrees
+        In place of ``degrees``, for a directed graph.
+    mutual_degrees
+        Node i's expected number of mutual ties, which its out- and in-degree include. Solving then
+        takes time in the square of the number of nodes whose three degrees are distinct.
+
+    References
+    ----------
+    Park and Newman, "Statistical mechanics of networks", Physical Review E 70, 066117 (2004).
+
+    Squartini and Garlaschelli, "Analytical maximum-likelihood method to detect patterns in real
+    networks", New Journal of Physics 13, 083001 (2011).
 
     Examples
     --------
@@ -48,20 +76,69 @@ class SoftConfiguration(DegreeModel):
 
     devices = ("cpu", "cuda")
 
-    def __init__(self, *, degrees: ArrayLike) -> None:
-        super().__init__(degrees=degrees)
-        require_enough_nodes(self.degrees)
-        tight_bounds(*self._distinct)
+    mutual_degrees: Array | None
+
+    if TYPE_CHECKING:
+        _law: SoftLaw
+        _types: Ints
+
+    def __init__(
+        self,
+        *,
+        degrees: ArrayLike | None = None,
+        sides: ArrayLike | None = None,
+        left_degrees: ArrayLike | None = None,
+        right_degrees: ArrayLike | None = None,
+        out_degrees: ArrayLike | None = None,
+        in_degrees: ArrayLike | None = None,
+        mutual_degrees: ArrayLike | None = None,
+    ) -> None:
+        self._settle_degrees(
+            degrees=degrees,
+            sides=sides,
+            left_degrees=left_degrees,
+            right_degrees=right_degrees,
+            out_degrees=out_degrees,
+            in_degrees=in_degrees,
+        )
+        mutual = None if mutual_degrees is None else self._checked_mutual(mutual_degrees)
+        for row in self._by_end:
+            require_enough_nodes(row)
+        table, counts, types = types_of(*_by_tie(self._by_end, mutual))
+        law = IndependentTies if mutual is None else ReciprocalTies
+        levels = _levels(table, counts, self._end_names)
+        self._settle(mutual_degrees=mutual, _law=law(table, counts, levels), _types=types)
+
+    @classmethod
+    def from_graph(cls, graph: object, *, reciprocity: bool = False, **options: Any) -> Self:
+        """Return the model of a graph's degrees, with its direction or its sides.
+
+        With ``reciprocity``, each node of a directed graph also keeps its number of mutual ties.
+
+        Examples
+        --------
+        >>> import graphdial as gd
+        >>> graph = gd.Graph(4, [(0, 1), (1, 0), (2, 3), (3, 2)], directed=True)
+        >>> gd.SoftConfiguration.from_graph(graph, reciprocity=True).mutual_degrees
+        array([1., 1., 1., 1.])
+        """
+        from graphdial.io.convert import as_graph
+
+        if reciprocity:
+            options["mutual_degrees"] = _mutual_degrees(graph := as_graph(graph))
+        return super().from_graph(graph, **options)
 
     @cached_property
     def multipliers(self) -> Floats:
-        """Each node's λ: infinite at degree 0, and in the thousands where pairs are certain."""
-        multipliers = self._by_node(self._solution, isolated=math.inf)
-        multipliers.flags.writeable = False
-        return multipliers
+        """Each node's λ: infinite at degree 0, and in the thousands where pairs are certain.
+
+        A directed model has a row for each node: for sending, receiving and any mutual ties.
+        """
+        table = self._law.multipliers
+        return frozen((table.T if self.directed else table.min(axis=0)).take(self._types, axis=0))
 
     def probability(self, i: ArrayLike, j: ArrayLike) -> Floats:
-        """Return the probability that nodes ``i`` and ``j`` are joined. Arrays broadcast.
+        """Return the probability of the edge or arc from ``i`` to ``j``. Arrays broadcast.
 
         Examples
         --------
@@ -69,11 +146,14 @@ class SoftConfiguration(DegreeModel):
         >>> gd.SoftConfiguration(degrees=[3, 1, 1, 1]).probability(1, [0, 1, 2])
         array([1., 0., 0.])
         """
-        x, y = (self.multipliers[self._node_ids(ids)] for ids in (i, j))
-        return np.asarray(fermi_dirac(x, y) * np.not_equal(i, j))[()]
+        a, b = (self._types[self._node_ids(ids)] for ids in (i, j))
+        chances = self._law.probability(a, b)
+        if self.bipartite:
+            chances = chances + self._law.probability(b, a)
+        return np.asarray(chances * np.not_equal(i, j))[()]
 
     def entropy(self) -> float:
-        """Return the Gibbs entropy Σ_{i<j} H(p_ij), in nats.
+        """Return the Gibbs entropy, summed over the pairs, in nats.
 
         Examples
         --------
@@ -82,9 +162,7 @@ class SoftConfiguration(DegreeModel):
         >>> round(gd.SoftConfiguration(degrees=[1, 1, 1]).entropy() / math.log(2), 6)
         3.0
         """
-        x, (_, counts) = self._solution, self._distinct
-        by_node = PairSums(x).of(pair_entropy)(counts.astype(float)) - pair_entropy(x, x)
-        return max(float(counts @ by_node) / 2, 0.0)
+        return max(self._law.entropy(), 0.0)
 
     def log_likelihood(self, graph: Graph) -> float:
         """Return the logarithm of the probability of drawing ``graph``; −∞ if it cannot be drawn.
@@ -101,52 +179,54 @@ class SoftConfiguration(DegreeModel):
 
         graph = as_graph(graph)
         self.size(graph.n)
-        surplus, joined = graph.degrees - self.degrees, self.degrees > 0
+        if graph.directed != self.directed:
+            kind = "directed" if self.directed else "undirected"
+            raise ValueError(f"this model is {kind}, and so must the graph be")
+        ends: tuple[Array, ...] = (graph.out_degrees, graph.in_degrees)[: len(self._by_end)]
+        if self.sides is not None:
+            if np.equal(*self.sides[graph.edges].T).any():
+                return -math.inf
+            ends = graph.degrees * (1 - self.sides), graph.degrees * self.sides
+        mutual = None if self.mutual_degrees is None else _mutual_degrees(graph)
+        law, seen = self._law, _by_tie(ends, mutual)
+        totals = np.array([np.bincount(self._types, row, len(law.counts)) for row in seen])
+        surplus, has_ties = totals - law.degrees * law.counts, law.has_ties
         # A graph keeps every certain pair exactly when it meets the tight bounds with equality.
-        if surplus[~joined].any() or surplus @ self._by_node(self._levels, isolated=0) < -0.5:
+        if surplus[~has_ties].any() or np.vdot(surplus, law.levels) < -0.5:
             return -math.inf
-        return -self.entropy() - float(self.multipliers[joined] @ surplus[joined])
+        return -self.entropy() - float(law.multipliers[has_ties] @ surplus[has_ties])
 
-    def draw(self, n: int, seed: int) -> BlockDraw:
+    def draw(self, n: int, seed: int) -> Draw:
+        if self.directed:
+            marks = partial(_directed_marks, self._law.multipliers, self._types)
+            return DyadDraw(self._dyads, seed, marks)
         nodes, plan = self._blocks
         return BlockDraw(nodes, fermi_dirac, seed, _name_marks, plan)
 
     @cached_property
-    def _distinct(self) -> tuple[Floats, Ints]:
-        degrees, counts = np.unique(self.degrees[self.degrees > 0], return_counts=True)
-        return degrees[::-1], counts[::-1]
+    def _blocks(self) -> tuple[RankedNodes, Blocks]:
+        nodes = self._classified(self.multipliers)
+        return nodes, Blocks.for_falling_rule(nodes, fermi_dirac)
 
     @cached_property
-    def _levels(self) -> Floats:
-        """A score for each degree: pairs whose scores sum above 0 are certain, below 0 impossible.
+    def _dyads(self) -> Dyads:
+        return Dyads.classify(self._law.multipliers, float(self._by_end[0].sum()), self._types)
 
-        At a tight Erdős–Gallai bound the s hubs take every edge they can and the nodes of degree
-        below s get no other, which each bound records as +1 and −1. Degree s counts both ways.
-        """
-        degrees, counts = self._distinct
-        tight = tight_bounds(degrees, counts)
-        first_as_hub = np.searchsorted(tight, np.cumsum(counts))
-        levels = 2.0 * (len(tight) - first_as_hub)
-        for side in ("left", "right"):
-            levels -= np.maximum(first_as_hub - np.searchsorted(tight, degrees, side), 0)
-        return levels
-
-    @cached_property
-    def _solution(self) -> Floats:
-        degrees, counts = self._distinct
-        if not len(degrees):
-            return degrees
-        return solve_multipliers(degrees, counts.astype(float), -_CERTAIN * self._levels)
-
-    @cached_property
-    def _blocks(self) -> tuple[GivenNodes, Plan]:
-        nodes = GivenNodes.classify(self.multipliers)
-        return nodes, Plan.for_falling_rule(nodes, fermi_dirac)
-
-    def _by_node(self, by_degree: Floats, isolated: float) -> Floats:
-        rising = np.append(0.0, self._distinct[0][::-1])
-        values: Floats = np.append(isolated, by_degree[::-1]).astype(float)
-        return values.take(places_among(rising, self.degrees))
+    def _checked_mutual(self, given: ArrayLike) -> Floats:
+        if not self.directed:
+            raise ValueError("only a directed graph has mutual_degrees")
+        mutual = degree_sequence(given, "mutual_degrees")
+        if len(mutual) != self.n:
+            raise ValueError(
+                f"mutual_degrees needs a value for each of {self.n:,} nodes, not {len(mutual):,}"
+            )
+        most = np.minimum(*self._by_end)
+        for node in np.flatnonzero(mutual > most)[:1]:
+            raise ValueError(
+                f"a node's out- and in-degree include its mutual ties, so node {node} can have at "
+                f"most {most[node]:,.10g} of those, not {mutual[node]:,.10g}"
+            )
+        return mutual
 
     def _node_ids(self, ids: ArrayLike) -> Ints:
         numbers = np.asarray(ids)
@@ -159,3 +239,30 @@ class SoftConfiguration(DegreeModel):
 
 def _name_marks(multipliers: Floats) -> dict[str, Floats]:
     return {"multiplier": multipliers}
+
+
+def _directed_marks(multipliers: Floats, types: Ints) -> dict[str, Floats]:
+    return dict(zip(_DIRECTED_MARKS, multipliers[:, types], strict=False))
+
+
+def _mutual_degrees(graph: Graph) -> Ints:
+    return graph.out_degrees + graph.in_degrees - graph.degrees
+
+
+def _by_tie(by_end: tuple[Array, ...], mutual: Array | None) -> tuple[Array, ...]:
+    """Take the mutual ties out of the out- and in-degrees, into a row of their own."""
+    return by_end if mutual is None else (by_end[0] - mutual, by_end[1] - mutual, mutual)
+
+
+def _levels(table: Floats, counts: Ints, names: tuple[str, str]) -> Floats:
+    """Refuse degrees that break a bound, and return the levels of those that meet one."""
+    if len(table) == 1:
+        return edge_levels(table[0], counts)[None]
+    if len(table) == 2:
+        return arc_levels(table, counts, names)
+    # With reciprocity these bounds do not say all, and the solver approaches any certain pairs.
+    arc_levels(table[:2] + table[2], counts, names)
+    for degrees in table[2], table.sum(axis=0):
+        rising, places = np.unique(degrees, return_inverse=True)
+        edge_levels(rising, np.bincount(places, counts).astype(np.int64))
+    return np.zeros(table.shape)

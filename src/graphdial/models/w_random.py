@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import RandomNodes
-from graphdial.engine.blocks.plan import Plan
+from graphdial.engine.blocks.plan import Blocks, blocks_between
 from graphdial.models.base import Model
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import one_of, real_number
@@ -82,15 +82,12 @@ class WRandom(Model):
             return BlockDraw(nodes, self._step_rule, seed, _name_marks)
         if self.monotone:
             nodes = RandomNodes.draw(n, seed, np.asarray)
-            plan = Plan.for_falling_rule(nodes, self._rule)
+            plan = Blocks.for_falling_rule(nodes, self._rule)
             self._require_falling(plan.ceiling, plan.floor)
         else:
             nodes = RandomNodes.draw(n, seed, np.asarray, cuts=np.ones(1))
-            plan = Plan.from_bounds(
-                nodes.starts,
-                lambda a, b: np.zeros(len(a)),
-                lambda a, b: np.full(len(a), self.at_most),
-            )
+            starts, a, _ = blocks_between(nodes.starts)
+            plan = Blocks.from_bounds(starts, np.zeros(len(a)), np.full(len(a), self.at_most))
         return BlockDraw(nodes, self._rule, seed, self._name_oriented_marks, plan)
 
     def _oriented(self, marks: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from graphdial.engine.sorting import distinct
 from graphdial.runtime.arrays import Floats, as_floats, id_type
 
 _GRID_STEP = 1 / 8
@@ -35,28 +36,47 @@ def pair_entropy(x: Floats, y: Floats) -> Floats:
 class PairSums:
     """Sums of a smooth f(x_i, x_j) over j, for every i, at a cost linear in the number of points.
 
-    Many points are replaced by a grid, through ten-point Lagrange interpolation. For the functions
-    of this module that is accurate to about one part in 10¹¹.
+    With ``senders``, the points before that place are paired only with the others. Many points are
+    replaced by a grid, through ten-point Lagrange interpolation. For the functions of this module
+    that is accurate to about one part in 10¹¹.
     """
 
-    def __init__(self, points: Floats) -> None:
-        self._knots, self._from_knots = points, None
-        if len(points) <= _FEW_POINTS:
-            return
-        cells = np.floor(points / _GRID_STEP)
-        offsets = points / _GRID_STEP - cells
-        grid = np.unique(np.unique(cells)[:, None] + _STENCIL)
-        if len(points) > len(grid):
-            self._knots = grid * _GRID_STEP
-            self._from_knots = _interpolation(np.searchsorted(grid, cells), offsets, len(grid))
+    def __init__(self, points: Floats, senders: int | None = None) -> None:
+        self.points, self._cuts = points, [] if senders is None else [senders]
+        self._grids = [_Grid(side) for side in np.split(points, self._cuts)]
 
     def of(self, function: Callable[[Floats, Floats], Floats]) -> Callable[[Floats], Floats]:
         """Return the map from a vector v to the sums Σ_j function(x_i, x_j) v_j."""
-        table, spread = function(self._knots[:, None], self._knots), self._from_knots
-        if spread is None:
-            return lambda vector: table @ vector
-        gather = spread.T
-        return lambda vector: spread @ (table @ (gather @ vector))
+        rows, columns = self._grids[0], self._grids[-1]
+        table = function(rows.knots[:, None], columns.knots)
+
+        def summed(vector: Floats) -> Floats:
+            if rows is columns:
+                return rows.spread(table @ rows.gather(vector))
+            sent, received = np.split(vector, self._cuts)
+            to_rows, to_columns = table @ columns.gather(received), rows.gather(sent) @ table
+            return np.concatenate([rows.spread(to_rows), columns.spread(to_columns)])
+
+        return summed
+
+
+class _Grid:
+    """Knots that stand in for some points, or the points themselves if they are no more."""
+
+    def __init__(self, points: Floats) -> None:
+        self.knots = points
+        self.spread: Callable[[Floats], Floats] = np.asarray
+        self.gather: Callable[[Floats], Floats] = np.asarray
+        if len(points) <= _FEW_POINTS:
+            return
+        cells = np.floor(points / _GRID_STEP)
+        offsets, lowest = points / _GRID_STEP - cells, cells.min()
+        occupied, places = distinct(cells - lowest)
+        grid = np.unique(occupied[:, None] + _STENCIL)
+        if len(points) > len(grid):
+            self.knots = (grid + lowest) * _GRID_STEP
+            matrix = _interpolation(np.searchsorted(grid, occupied)[places], offsets, len(grid))
+            self.spread, self.gather = matrix.dot, matrix.T.dot
 
 
 def _interpolation(cells: Any, offsets: Floats, knot_count: int) -> Any:

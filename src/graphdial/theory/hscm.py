@@ -27,26 +27,41 @@ def nu_at_radius(alpha: float, radius: float, n: int) -> float:
     return n * math.exp(-2 * radius) / (1 - 1 / alpha) ** 2
 
 
+def coordinate(alpha: float, radius: float, quantile: Floats) -> Floats:
+    """Return the coordinate below which this share of the nodes lies."""
+    return radius + np.log(quantile) / alpha
+
+
 @lru_cache(maxsize=256)
-def radius_for_density(alpha: float, density: float) -> float:
+def radius_for_density(alpha: float, density: float, other_alpha: float | None = None) -> float:
     """Return the radius at which a share ``density`` of all pairs is joined, on average."""
     from scipy.optimize import brentq
 
     def excess(trial: float) -> float:
-        return math.log(pair_average(fermi_dirac, alpha, trial) / density)
+        return math.log(pair_average(fermi_dirac, alpha, trial, other_alpha) / density)
 
     # W is at least its value at the rim, and at most exp(−x − y).
-    smallest, largest = math.log(1 / density - 1) / 2, radius(alpha, density, 1)
+    smallest = math.log(1 / density - 1) / 2
+    largest = radius(min(alpha, other_alpha or alpha), density, 1)
     return float(brentq(excess, smallest - 1, largest + 1, xtol=1e-13))
 
 
 def pair_average(
-    function: Callable[[Floats, Floats], Floats], alpha: float, radius: float
+    function: Callable[[Floats, Floats], Floats],
+    alpha: float,
+    radius: float,
+    other_alpha: float | None = None,
 ) -> float:
-    """Return E function(X, Y) over two nodes, for a function of X + Y alone."""
-    depths, masses = depth_quadrature(alpha, 2 * radius)
-    # The sum of two depths has the density α²s exp(−αs).
-    return float(np.sum(masses * alpha * depths * function(np.array(2 * radius), -depths)))
+    """Return E function(X, Y) over two nodes, for a function of X + Y alone.
+
+    The second node's depth has the rate ``other_alpha``, if that is given.
+    """
+    slow, fast = sorted((alpha, other_alpha or alpha))
+    cuts = None if slow == fast else 2.0 ** np.arange(7) / fast
+    depths, masses = depth_quadrature(slow, 2 * radius, cuts)
+    # The sum of two depths has the density α exp(−αs) · α′ ∫₀ˢ exp(−(α′ − α)t) dt.
+    integral = depths if slow == fast else -np.expm1((slow - fast) * depths) / (fast - slow)
+    return float(np.sum(masses * fast * integral * function(np.array(2 * radius), -depths)))
 
 
 def node_average(

@@ -11,7 +11,7 @@ from graphdial.marks.weights import Empirical, WeightLaw
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import real_number
 from graphdial.theory.fermi_dirac import PairSums, fermi_dirac, pair_entropy
-from graphdial.theory.multipliers import solve_multipliers
+from graphdial.theory.multipliers import Ends, solve_multipliers
 
 _POINTS = 2**14
 _LOG_ODDS_REACH = 32
@@ -52,7 +52,7 @@ class MaximumEntropyGraphon:
         shares, index = np.unique(-self._shares(points), return_inverse=True)
         masses = np.asarray(np.bincount(index, masses), dtype=float)
         try:
-            solved = solve_multipliers(-shares * _ENDLESS, masses * _ENDLESS)
+            solved = solve_multipliers(Ends.undirected(-shares * _ENDLESS, masses * _ENDLESS))
         except ValueError:
             raise ValueError(
                 "no graphon has these degrees: the busiest nodes need more than the rest can give"

@@ -1,12 +1,13 @@
 """One seeded graph from the block sampler."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from graphdial.engine.blocks.nodes import Nodes
-from graphdial.engine.blocks.plan import Plan, Rule
+from graphdial.engine.blocks.nodes import RankedNodes
+from graphdial.engine.blocks.plan import Blocks, Probability
 from graphdial.engine.blocks.sift import sift
 from graphdial.engine.draw import Draw, even_share, region_count
 from graphdial.engine.ids import look_up
@@ -16,25 +17,16 @@ from graphdial.runtime.progress import tracked
 from graphdial.runtime.threads import in_order
 
 
-class BlockDraw(Draw):
-    """Join each pair of ``nodes`` independently, with the probability that ``rule`` gives it.
+class JobDraw(Draw):
+    """A draw whose blocks are dealt into numbered jobs, any of which can run alone."""
 
-    ``name_marks`` turns the sampler's marks into those that users see. Without a ``plan``, the rule
-    must never rise as a mark grows; the cost is then O(n + m).
-    """
+    def __init__(self, nodes: RankedNodes, plan: Blocks, seed: int) -> None:
+        self.nodes, self.plan, self.key = nodes, plan, stream_key(seed, "blocks")
+        self.n, self.expected_edges = nodes.n, plan.expected_edges
 
-    def __init__(
-        self,
-        nodes: Nodes,
-        rule: Rule,
-        seed: int,
-        name_marks: Callable[[Floats], Mapping[str, Array]] | None = None,
-        plan: Plan | None = None,
-    ) -> None:
-        self.nodes, self.rule, self.name_marks = nodes, rule, name_marks
-        self.key = stream_key(seed, "blocks")
-        self.plan = plan or Plan.for_falling_rule(nodes, rule)
-        self.n, self.expected_edges = nodes.n, self.plan.expected_edges
+    @abstractmethod
+    def ranked_edges(self, number: int) -> Edges:
+        """Return one job's edges, with ranks in place of ids."""
 
     @property
     def job_count(self) -> int:
@@ -59,6 +51,33 @@ class BlockDraw(Draw):
     def region_chunks(self, region: int, hubs: Sequence[None]) -> Iterator[Edges]:
         return map(self.job, even_share(self.job_count, region, self.regions))
 
+    def sides(self) -> Ints | None:
+        return self.nodes.sides()
+
+    def _job_by_table(self, ids: Ints, number: int) -> Edges:
+        edges = self.ranked_edges(number)
+        look_up(edges.reshape(-1), ids)
+        return edges
+
+
+class BlockDraw(JobDraw):
+    """Join each pair of ``nodes`` independently, with the probability that ``rule`` gives it.
+
+    ``name_marks`` turns the sampler's marks into those that users see. Without a ``plan``, the rule
+    must never rise as a mark grows; the cost is then O(n + m).
+    """
+
+    def __init__(
+        self,
+        nodes: RankedNodes,
+        rule: Probability,
+        seed: int,
+        name_marks: Callable[[Floats], Mapping[str, Array]] | None = None,
+        plan: Blocks | None = None,
+    ) -> None:
+        super().__init__(nodes, plan or Blocks.for_falling_rule(nodes, rule), seed)
+        self.rule, self.name_marks = rule, name_marks
+
     def marks(self) -> Mapping[str, Array]:
         if self.name_marks is None:
             return {}
@@ -67,10 +86,7 @@ class BlockDraw(Draw):
         return self.name_marks(marks)
 
     def ranked_edges(self, number: int) -> Edges:
-        """Return one job's edges, with ranks in place of ids."""
-        plan, room = self.plan, self.plan.room
-        begin, end = np.searchsorted(plan.first_job, (number, number + 1)).tolist()
-        blocks = max(begin - 1, 0), end
+        plan, room, blocks = self.plan, self.plan.room, self.plan.of_job(number)
         edges, doubtful = (np.empty((room, 2), id_type(self.n)) for _ in range(2))
         hurdles = np.empty(room)
         table = plan.starts, plan.floor, plan.ceiling, plan.first_job
@@ -82,8 +98,3 @@ class BlockDraw(Draw):
         cleared = doubtful.compress(hurdles[:doubts] < chances, axis=0)
         edges[count : count + len(cleared)] = cleared
         return edges[: count + len(cleared)]
-
-    def _job_by_table(self, ids: Ints, number: int) -> Edges:
-        edges = self.ranked_edges(number)
-        look_up(edges.reshape(-1), ids)
-        return edges

@@ -14,8 +14,9 @@ from typing import Self, cast
 import numpy as np
 
 from graphdial.engine.ids import shuffle, shuffled_ids
+from graphdial.engine.sorting import places_among, stable_order
 from graphdial.engine.streams import Key, stream_key, uniform
-from graphdial.runtime.arrays import Floats, Ints, id_type
+from graphdial.runtime.arrays import Array, Floats, Ints, id_type
 from graphdial.runtime.compiled import formula, kernel
 from graphdial.runtime.threads import in_order
 
@@ -24,7 +25,7 @@ _IDS_A_JOB = 2**17
 
 
 @dataclass(frozen=True, eq=False)
-class Nodes(ABC):
+class RankedNodes(ABC):
     """Class c holds the ranks ``starts[c]`` to ``starts[c + 1] − 1``.
 
     Its marks lie between ``lowest[c]`` and ``highest[c]``.
@@ -38,6 +39,14 @@ class Nodes(ABC):
     def n(self) -> int:
         """The number of nodes."""
         return int(self.starts[-1])
+
+    def sides(self) -> Ints | None:
+        """Return 0 or 1 for each node, by id, if the graph is bipartite."""
+        return None
+
+    def may_join(self, a: Ints, b: Ints) -> Array | bool:
+        """Say whether the classes ``a`` can have edges to the classes ``b``."""
+        return True
 
     @abstractmethod
     def marks(self, ranks: Ints) -> Floats:
@@ -53,7 +62,7 @@ class Nodes(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class GivenNodes(Nodes):
+class GivenNodes(RankedNodes):
     """Nodes whose marks are known, held by rank."""
 
     ranked_marks: Floats
@@ -68,9 +77,8 @@ class GivenNodes(Nodes):
         begin, end = (np.searchsorted(ascending, cuts, side) for side in ("left", "right"))
         starts = np.unique(np.concatenate(([0, n], begin, end[end > begin + 1])))
         lowest, highest = ascending[starts[:-1]], ascending[starts[1:] - 1]
-        ids, ranked_marks = np.empty(n, id_type(n)), ascending
-        _deal(marks, places_among(highest, marks), starts.copy(), ranked_marks, ids)
-        return cls(starts, lowest, highest, ranked_marks, ids)
+        ids, _ = stable_order(places_among(highest, marks), len(highest))
+        return cls(starts, lowest, highest, marks.take(ids), ids)
 
     @classmethod
     def in_order(cls, marks: Floats, starts: Ints) -> Self:
@@ -89,7 +97,7 @@ class GivenNodes(Nodes):
 
 
 @dataclass(frozen=True, eq=False)
-class RandomNodes(Nodes):
+class RandomNodes(RankedNodes):
     """Nodes with independent marks ``quantile(U)``, for uniform U, none of which is stored.
 
     The classes' sizes are multinomial. Within a class, U is a function of the seed and the rank,
@@ -117,6 +125,11 @@ class RandomNodes(Nodes):
         keys = stream_key(seed, "marks"), stream_key(seed, "ids")
         return cls(starts, lowest, highest, quantile, shares, *keys)
 
+    @classmethod
+    def alike(cls, n: int, seed: int) -> Self:
+        """Return one class of nodes, whose marks are all 0."""
+        return cls.draw(n, seed, np.zeros_like, cuts=np.ones(1))
+
     def marks(self, ranks: Ints) -> Floats:
         draws = np.empty(len(ranks))
         _draw_within_classes(
@@ -139,11 +152,48 @@ class RandomNodes(Nodes):
         return ids
 
 
-def places_among(rising: Floats, values: Floats) -> Ints:
-    """Return ``np.searchsorted(rising, values)`` for values up to the last, but faster."""
-    places = np.empty(len(values), id_type(len(rising)))
-    _search(np.ascontiguousarray(rising), values, places)
-    return places
+@dataclass(frozen=True, eq=False)
+class TwoSides(RankedNodes):
+    """The nodes of a bipartite graph: the classes of the left side, then those of the right."""
+
+    left: RankedNodes
+    right: RankedNodes
+    members: Ints | None
+    """The ids of the left side and then of the right, unless those are 0 to n − 1."""
+
+    @classmethod
+    def join(cls, left: RankedNodes, right: RankedNodes, members: Ints | None = None) -> Self:
+        """Put two sides together, each numbered from 0."""
+        starts = np.append(left.starts, left.n + right.starts[1:])
+        lowest, highest = np.hstack([(side.lowest, side.highest) for side in (left, right)])
+        return cls(starts, lowest, highest, left, right, members)
+
+    def sides(self) -> Ints:
+        sides = np.ones(self.n, np.int8)
+        sides[slice(self.left.n) if self.members is None else self.members[: self.left.n]] = 0
+        return sides
+
+    def may_join(self, a: Ints, b: Ints) -> Array | bool:
+        return np.asarray((a >= len(self.left.lowest)) != (b >= len(self.left.lowest)))
+
+    def marks(self, ranks: Ints) -> Floats:
+        marks, is_left = np.empty(len(ranks)), ranks < self.left.n
+        marks[is_left] = self.left.marks(ranks[is_left])
+        marks[~is_left] = self.right.marks(ranks[~is_left] - self.left.n)
+        return marks
+
+    def ids(self, ranks: Ints) -> Ints:
+        ids, is_left = np.empty_like(ranks), ranks < self.left.n
+        ids[is_left] = self.left.ids(ranks[is_left])
+        ids[~is_left] = self.right.ids(ranks[~is_left] - self.left.n)
+        ids += ~is_left * ids.dtype.type(self.left.n)
+        return ids if self.members is None else self.members.take(ids)
+
+    def all_ids(self, threads: int | None) -> Ints:
+        halves = [side.all_ids(threads) for side in (self.left, self.right)]
+        ids: Ints = np.concatenate(halves, dtype=id_type(self.n))
+        ids[self.left.n :] += self.left.n
+        return ids if self.members is None else self.members.take(ids)
 
 
 def _all_ranks(n: int) -> Ints:
@@ -190,26 +240,3 @@ def _draw_within_classes(
         while rank < starts[owner]:
             owner -= 1
         draws[index] = share_of(key, shares, owner, rank)
-
-
-@kernel
-def _search(rising: Floats, values: Floats, places: Ints) -> None:
-    # Halving for a run of values at once leaves no branch to guess and no load to wait for.
-    for first in range(0, len(values), 64):
-        run, length = range(np.uint64(first), np.uint64(min(first + 64, len(values)))), len(rising)
-        for index in run:
-            places[index] = 0
-        while length > 1:
-            half = length // 2
-            for index in run:
-                is_above = rising[np.uint64(places[index] + half - 1)] < values[index]
-                places[index] += half * is_above
-            length -= half
-
-
-@kernel
-def _deal(marks: Floats, classes: Ints, next_ranks: Ints, ranked_marks: Floats, ids: Ints) -> None:
-    for node in range(len(marks)):
-        rank = np.uint64(next_ranks[np.uint64(classes[node])])
-        ranked_marks[rank], ids[rank] = marks[node], node
-        next_ranks[np.uint64(classes[node])] += 1

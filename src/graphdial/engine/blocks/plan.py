@@ -6,12 +6,12 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from graphdial.engine.blocks.nodes import Nodes
+from graphdial.engine.blocks.nodes import RankedNodes
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.checks import real_number
 from graphdial.runtime.compiled import kernel
 
-Rule: TypeAlias = Callable[[Floats, Floats], Floats]
+Probability: TypeAlias = Callable[[Floats, Floats], Floats]
 """The probabilities of joining nodes with these marks, element by element, in plain NumPy."""
 
 CANDIDATES_A_JOB = 2**17
@@ -19,10 +19,10 @@ _LARGEST_CLASS = 2**30
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Blocks:
     """The blocks (a, b) with b ≤ a, numbered row by row, and a bound on each side of their rule.
 
-    A block is cut into tiles that expect `CANDIDATES_A_JOB` candidates each. Its t-th tile belongs
+    A block is cut into spans that expect `CANDIDATES_A_JOB` candidates each. Its t-th span belongs
     to job ``first_job[block] + t``, so a job is the end of one block and any small ones after it.
     """
 
@@ -34,24 +34,17 @@ class Plan:
     expected_edges: float
 
     @classmethod
-    def for_falling_rule(cls, nodes: Nodes, rule: Rule) -> Self:
+    def for_falling_rule(cls, nodes: RankedNodes, rule: Probability) -> Self:
         """Plan for a rule that, within each block, never rises as either mark grows."""
-        return cls.from_bounds(
-            nodes.starts,
-            lambda a, b: rule(nodes.highest[a], nodes.highest[b]),
-            lambda a, b: rule(nodes.lowest[a], nodes.lowest[b]),
-        )
+        starts, a, b = blocks_between(nodes.starts)
+        may_join = nodes.may_join(a, b)
+        floor, ceiling = (rule(end[a], end[b]) * may_join for end in (nodes.highest, nodes.lowest))
+        return cls.from_bounds(starts, floor, ceiling)
 
     @classmethod
-    def from_bounds(
-        cls,
-        class_starts: Ints,
-        floor_of: Callable[[Ints, Ints], Floats],
-        ceiling_of: Callable[[Ints, Ints], Floats],
-    ) -> Self:
-        """Plan from the least and greatest probability between classes ``a`` and ``b``."""
-        starts, a, b = _blocks_between(class_starts)
-        floor, ceiling = (np.ascontiguousarray(of(a, b), float) for of in (floor_of, ceiling_of))
+    def from_bounds(cls, starts: Ints, floor: Floats, ceiling: Floats) -> Self:
+        """Plan from the least and greatest probability in each of `blocks_between`."""
+        floor, ceiling = np.ascontiguousarray(floor, float), np.ascontiguousarray(ceiling, float)
         real_number("a pair's probability", ceiling.max(initial=0), at_most=1)
         return cls(starts, floor, ceiling, *_deal(starts, floor, ceiling))
 
@@ -60,6 +53,11 @@ class Plan:
         """The number of jobs."""
         return int(self.expected_candidates / CANDIDATES_A_JOB) + 1
 
+    def of_job(self, number: int) -> tuple[int, int]:
+        """Return the first block that a job has part of, and the one after its last."""
+        begin, end = self.first_job.searchsorted((number, number + 1)).tolist()
+        return max(begin - 1, 0), end
+
     @property
     def room(self) -> int:
         """A number of candidates that a job exceeds with a probability below e⁻²⁰⁰."""
@@ -67,7 +65,7 @@ class Plan:
 
 
 @kernel
-def _blocks_between(class_starts: Ints) -> tuple[Ints, Ints, Ints]:
+def blocks_between(class_starts: Ints) -> tuple[Ints, Ints, Ints]:
     """Return the classes' starts, with huge ones split, and the two classes of each block.
 
     Splitting lets a block's pairs be numbered in 64 bits.

@@ -11,10 +11,10 @@ from graphdial.runtime.arrays import Edges, Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 
 _LANES = 8
-_LONGEST_BATCH = 256
+LONGEST_BATCH = 256
 
 
-class Tile(NamedTuple):
+class Span(NamedTuple):
     """The pairs ``first`` to ``stop − 1`` of a block, which one stream skips through."""
 
     first_row: int
@@ -26,13 +26,30 @@ class Tile(NamedTuple):
 
 
 @formula
-def tile_of(key: Key, starts: Ints, ceiling: Floats, block: int, tile: int) -> Tile:
-    """Return one of a block's tiles."""
+def span_of(key: Key, starts: Ints, ceiling: Floats, block: int, span: int) -> Span:
+    """Return one of a block's spans."""
     below_a, b = pair_at(block, TRIANGLE)
     first_row, first_column = starts[below_a - 1], starts[b]
     columns = TRIANGLE if b == below_a - 1 else starts[b + 1] - first_column
-    first, stop = _tile_span(tile, pair_count(starts[below_a] - first_row, columns), ceiling[block])
-    return Tile(first_row, first_column, columns, first, stop, word(word(key, block), tile))
+    first, stop = _span_ends(span, pair_count(starts[below_a] - first_row, columns), ceiling[block])
+    return Span(first_row, first_column, columns, first, stop, word(word(key, block), span))
+
+
+@formula
+def draw_batch(
+    span: Span, ceiling: float, scale: float, position: int, drawn: int, draws: Floats, steps: Ints
+) -> int:
+    """Draw the next candidates after the first ``drawn``, and return how many.
+
+    Candidate k lies ``steps[k]`` beyond the one before, and ``draws[2k + 1]`` is for its hurdle.
+    """
+    # These loops are simple enough for vector instructions.
+    batch = min(int(ceiling * (span.stop - position)) // _LANES * _LANES + _LANES, LONGEST_BATCH)
+    for index in range(2 * batch):
+        draws[index] = uniform(span.key, 2 * drawn + index)
+    for index in range(batch):
+        steps[index] = stride(scale, draws[2 * index])
+    return batch
 
 
 @kernel
@@ -55,19 +72,14 @@ def sift(
     below the block's floor, which settles the pair without a look at its marks.
     """
     sure_count, doubtful_count = 0, 0
-    draws, strides = np.empty(2 * _LONGEST_BATCH), np.empty(_LONGEST_BATCH, np.int64)
+    draws, strides = np.empty(2 * LONGEST_BATCH), np.empty(LONGEST_BATCH, np.int64)
     for block in range(blocks[0], blocks[1]):
-        tile = tile_of(key, starts, ceiling, block, job - first_job[block])
-        first_row, first_column, columns, first, stop, tile_key = tile
+        span = span_of(key, starts, ceiling, block, job - first_job[block])
+        first_row, first_column, columns, first, stop, _ = span
         least, most = floor[block], ceiling[block]
         scale, position, drawn = gap_scale(most), first - 1, 0
-        while position < stop:
-            # Draws are made in batches, in loops simple enough for vector instructions.
-            batch = min(int(most * (stop - position)) // _LANES * _LANES + _LANES, _LONGEST_BATCH)
-            for index in range(2 * batch):
-                draws[index] = uniform(tile_key, 2 * drawn + index)
-            for index in range(batch):
-                strides[index] = stride(scale, draws[2 * index])
+        while position < stop and most > 0:
+            batch = draw_batch(span, most, scale, position, drawn, draws, strides)
             drawn += batch
             for index in range(batch):
                 position += strides[index]
@@ -85,7 +97,7 @@ def sift(
 
 
 @formula
-def _tile_span(tile: int, pairs: int, probability: float) -> tuple[int, int]:
+def _span_ends(span: int, pairs: int, probability: float) -> tuple[int, int]:
     # The length ignores the block's size, so adding rows to a block leaves its old pairs alone.
     length = int(min(CANDIDATES_A_JOB / probability, 2.0**60)) + 1
-    return min(tile * length, pairs), min((tile + 1) * length, pairs)
+    return min(span * length, pairs), min((span + 1) * length, pairs)

@@ -1,4 +1,4 @@
-"""The block sampler, with each tile's run of geometric skips cut into segments, one a thread.
+"""The block sampler, with each span's run of geometric skips cut into segments, one a thread.
 
 A skip depends on its number in the stream and not on where it starts. So the segments' lengths can
 be found side by side, and their running sum then tells each segment where it begins.
@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.engine.blocks.draw import BlockDraw
-from graphdial.engine.blocks.nodes import GivenNodes, Nodes, RandomNodes, share_of
-from graphdial.engine.blocks.sift import Tile, tile_of
+from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes, RankedNodes, TwoSides, share_of
+from graphdial.engine.blocks.sift import Span, span_of
 from graphdial.engine.cuda.device import Device, DeviceArray
 from graphdial.engine.ids import shuffled
 from graphdial.engine.skips import gap_scale, next_chosen, pair_at
@@ -22,8 +22,8 @@ from graphdial.runtime.compiled import formula, kernel
 _SKIPS_A_SEGMENT = 32
 
 
-class Tiles(NamedTuple):
-    """The tiles of all the blocks, one entry each, followed by tables from the plan."""
+class Spans(NamedTuple):
+    """The spans of all the blocks, one entry each, followed by tables from the plan."""
 
     blocks: Ints
     numbers: Ints
@@ -46,23 +46,25 @@ class Found(NamedTuple):
 
 def block_edges(draw: BlockDraw, device: Device) -> DeviceArray:
     """Return all of a draw's edges, on the device."""
-    xp, kind, listed = device.xp, id_type(draw.n), _list_tiles(draw)
-    segments, tiles = int(listed.first_segments[-1]), device.upload(listed)
+    if isinstance(draw.nodes, TwoSides):
+        raise ValueError("a bipartite graph has no CUDA path; draw it on the CPU")
+    xp, kind, listed = device.xp, id_type(draw.n), _list_spans(draw)
+    segments, spans = int(listed.first_segments[-1]), device.upload(listed)
     owners = device.owners(listed.first_segments, xp.arange(segments, dtype=np.int64))
     positions = xp.empty(segments, np.int64)
-    device.launch(_measure_segment, segments, tiles, owners, positions)
-    device.launch(_place_segments, len(listed.blocks), tiles, positions)
+    device.launch(_measure_segment, segments, spans, owners, positions)
+    device.launch(_place_segments, len(listed.blocks), spans, positions)
 
     def room_for(sure: int, doubts: int) -> Found:
         return Found(xp.empty((sure, 2), kind), xp.empty((doubts, 2), kind), xp.empty(doubts))
 
     starts = tuple(xp.zeros(segments + 1, np.int64) for _ in range(2))
-    device.launch(_sift, segments, tiles, owners, positions, False, starts, room_for(1, 1))
+    device.launch(_sift, segments, spans, owners, positions, False, starts, room_for(1, 1))
     starts = tuple(map(xp.cumsum, starts))
     count, doubts = (int(column[-1]) for column in starts)
     # One spare row keeps the arrays from being empty.
     edges, doubtful, hurdles = found = room_for(count + doubts + 1, doubts + 1)
-    device.launch(_sift, segments, tiles, owners, positions, True, starts, found)
+    device.launch(_sift, segments, spans, owners, positions, True, starts, found)
 
     ends = (_marks(draw.nodes, xp.ascontiguousarray(ranks), device) for ranks in doubtful[:-1].T)
     cleared = doubtful[:-1][hurdles[:-1] < draw.rule(*ends)]
@@ -72,18 +74,18 @@ def block_edges(draw: BlockDraw, device: Device) -> DeviceArray:
     return edges
 
 
-def _list_tiles(draw: BlockDraw) -> Tiles:
+def _list_spans(draw: BlockDraw) -> Spans:
     plan = draw.plan
     counts = np.diff(plan.first_job, append=plan.job_count - 1) + 1
     blocks = np.repeat(np.arange(len(counts)), counts)
     numbers = np.arange(len(blocks)) - (counts.cumsum() - counts)[blocks]
     tables = draw.key, plan.starts, plan.floor, plan.ceiling
-    tiles = Tiles(blocks, numbers, np.empty(len(blocks)), np.zeros(len(blocks) + 1, int), *tables)
-    _size_tiles(tiles)
-    return tiles
+    spans = Spans(blocks, numbers, np.empty(len(blocks)), np.zeros(len(blocks) + 1, int), *tables)
+    _size_spans(spans)
+    return spans
 
 
-def _marks(nodes: Nodes, ranks: DeviceArray, device: Device) -> DeviceArray:
+def _marks(nodes: RankedNodes, ranks: DeviceArray, device: Device) -> DeviceArray:
     if isinstance(nodes, GivenNodes):
         return device.xp.take(device.xp.asarray(nodes.ranked_marks), ranks)
     assert isinstance(nodes, RandomNodes)
@@ -93,7 +95,7 @@ def _marks(nodes: Nodes, ranks: DeviceArray, device: Device) -> DeviceArray:
     return nodes.quantile(draws)
 
 
-def _name(nodes: Nodes, ranks: DeviceArray, device: Device) -> None:
+def _name(nodes: RankedNodes, ranks: DeviceArray, device: Device) -> None:
     if isinstance(nodes, GivenNodes):
         device.launch(_look_up, len(ranks), device.xp.asarray(nodes.ranked_ids), ranks)
     else:
@@ -102,45 +104,45 @@ def _name(nodes: Nodes, ranks: DeviceArray, device: Device) -> None:
 
 
 @formula
-def _tile(tiles: Tiles, entry: int) -> Tile:
-    block, number = tiles.blocks[entry], tiles.numbers[entry]
-    return tile_of(tiles.key, tiles.starts, tiles.ceiling, block, number)
+def _span(spans: Spans, entry: int) -> Span:
+    block, number = spans.blocks[entry], spans.numbers[entry]
+    return span_of(spans.key, spans.starts, spans.ceiling, block, number)
 
 
 @kernel
-def _size_tiles(tiles: Tiles) -> None:
+def _size_spans(spans: Spans) -> None:
     """Runs on the host, because a GPU's logarithm may differ from it in the last bit."""
-    for entry, block in enumerate(tiles.blocks):
-        tile = _tile(tiles, entry)
-        skips = (tile.stop - tile.first) * tiles.ceiling[block]
+    for entry, block in enumerate(spans.blocks):
+        span = _span(spans, entry)
+        skips = (span.stop - span.first) * spans.ceiling[block]
         segments = int((skips + 3 * math.sqrt(skips)) / _SKIPS_A_SEGMENT) + 1
-        tiles.scales[entry] = gap_scale(tiles.ceiling[block])
-        tiles.first_segments[entry + 1] = tiles.first_segments[entry] + segments
+        spans.scales[entry] = gap_scale(spans.ceiling[block])
+        spans.first_segments[entry + 1] = spans.first_segments[entry] + segments
 
 
 @formula
-def _measure_segment(segment: int, tiles: Tiles, owners: Ints, lengths: Ints) -> None:
+def _measure_segment(segment: int, spans: Spans, owners: Ints, lengths: Ints) -> None:
     entry = owners[segment]
-    tile, scale = _tile(tiles, entry), tiles.scales[entry]
-    first_skip, length = (segment - tiles.first_segments[entry]) * _SKIPS_A_SEGMENT, 0
+    span, scale = _span(spans, entry), spans.scales[entry]
+    first_skip, length = (segment - spans.first_segments[entry]) * _SKIPS_A_SEGMENT, 0
     for skip in range(first_skip, first_skip + _SKIPS_A_SEGMENT):
-        length = next_chosen(length, tile.stop + 1, scale, uniform(tile.key, 2 * skip))
+        length = next_chosen(length, span.stop + 1, scale, uniform(span.key, 2 * skip))
     lengths[segment] = length
 
 
 @formula
-def _place_segments(entry: int, tiles: Tiles, positions: Ints) -> None:
-    """Replace the lengths of a tile's segments by the position that each skips on from."""
-    tile = _tile(tiles, entry)
-    position = tile.first - 1
-    for segment in range(tiles.first_segments[entry], tiles.first_segments[entry + 1]):
-        positions[segment], position = position, min(position + positions[segment], tile.stop)
+def _place_segments(entry: int, spans: Spans, positions: Ints) -> None:
+    """Replace the lengths of a span's segments by the position that each skips on from."""
+    span = _span(spans, entry)
+    position = span.first - 1
+    for segment in range(spans.first_segments[entry], spans.first_segments[entry + 1]):
+        positions[segment], position = position, min(position + positions[segment], span.stop)
 
 
 @formula
 def _sift(
     segment: int,
-    tiles: Tiles,
+    spans: Spans,
     owners: Ints,
     positions: Ints,
     writes: bool,
@@ -149,22 +151,22 @@ def _sift(
 ) -> None:
     """Write a segment's candidates from its ``starts`` on, or else count them in the next entry."""
     entry = owners[segment]
-    block, position = tiles.blocks[entry], positions[segment]
-    tile, scale = _tile(tiles, entry), tiles.scales[entry]
+    block, position = spans.blocks[entry], positions[segment]
+    span, scale = _span(spans, entry), spans.scales[entry]
     sure, doubts = (starts[0][segment], starts[1][segment]) if writes else (0, 0)
-    skip = (segment - tiles.first_segments[entry]) * _SKIPS_A_SEGMENT
-    # The last segment goes on to the tile's end, however many skips that takes.
-    last_skip, is_last = skip + _SKIPS_A_SEGMENT, segment + 1 == tiles.first_segments[entry + 1]
+    skip = (segment - spans.first_segments[entry]) * _SKIPS_A_SEGMENT
+    # The last segment goes on to the span's end, however many skips that takes.
+    last_skip, is_last = skip + _SKIPS_A_SEGMENT, segment + 1 == spans.first_segments[entry + 1]
     while is_last or skip < last_skip:
-        position = next_chosen(position, tile.stop, scale, uniform(tile.key, 2 * skip))
-        if position == tile.stop:
+        position = next_chosen(position, span.stop, scale, uniform(span.key, 2 * skip))
+        if position == span.stop:
             break
-        hurdle = tiles.ceiling[block] * uniform(tile.key, 2 * skip + 1)
-        is_sure = hurdle < tiles.floor[block]
+        hurdle = spans.ceiling[block] * uniform(span.key, 2 * skip + 1)
+        is_sure = hurdle < spans.floor[block]
         if writes:
-            row, column = pair_at(position, tile.columns)
+            row, column = pair_at(position, span.columns)
             pair = found.sure[sure] if is_sure else found.doubtful[doubts]
-            pair[0], pair[1] = tile.first_column + column, tile.first_row + row
+            pair[0], pair[1] = span.first_column + column, span.first_row + row
             if not is_sure:
                 found.hurdles[doubts] = hurdle
         sure, doubts, skip = sure + is_sure, doubts + (not is_sure), skip + 1

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.engine.spatial.tile import Tile, cell_of, counting_sort
+from graphdial.engine.sorting import counting_sort
+from graphdial.engine.spatial.tile import Tile, cell_of
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from graphdial.engine.ids import shuffled_ids
-from graphdial.engine.spatial.census import Census, census_of
+from graphdial.engine.spatial.histogram import Histogram, histogram_of
 from graphdial.engine.spatial.layers import Quantile, layer_of, layers_for
 from graphdial.engine.spatial.nodes import (
     Nodes,
@@ -113,17 +113,17 @@ class GivenPopulation(Population):
         return {"weight": self.weights, "position": self.places}
 
 
-def census_of_tails(n: int, seed: int) -> Census:
+def histogram_of_tails(n: int, seed: int) -> Histogram:
     """Count the uniform draws behind the weights of a `DrawnPopulation`.
 
     Beyond 2²⁸ nodes, where chance matters little and counting would be slow, give their law.
     """
     if n > _MOST_COUNTED:
         bounds = 2.0 ** np.linspace(-53, 0, 53 * 32 + 1)
-        return Census((bounds[1:] + bounds[:-1]) / 2, n * np.diff(bounds))
+        return Histogram((bounds[1:] + bounds[:-1]) / 2, n * np.diff(bounds))
     key, starts = stream_key(seed, "weights"), range(0, n, _TAILS_A_BATCH)
     batches = (uniforms(key, start, min(n - start, _TAILS_A_BATCH)) for start in starts)
-    return census_of(batches, 2.0**-53, 1.0)
+    return histogram_of(batches, 2.0**-53, 1.0)
 
 
 def _share_of(falling: Floats, tails: Floats) -> Floats:

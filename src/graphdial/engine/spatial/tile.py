@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.engine.lanes import WIDTH
+from graphdial.engine.sorting import counting_sort
 from graphdial.engine.spatial.nodes import Nodes, unit_of
 from graphdial.engine.spatial.plan import Plan
 from graphdial.runtime.arrays import Floats, Ints
@@ -79,20 +80,6 @@ def cell_of(tile: Tile, coordinate: int, axis: int, cells: int) -> int:
     if axis == 0:
         within = within * tile.tiles - tile.number
     return max(min(int(within * cells), cells - 1), 0)
-
-
-@formula
-def counting_sort(keys: Ints, starts: Ints) -> None:
-    """Replace each key by its rank. ``starts``, two zeros longer than the keys' range, gets
-    the first rank of each key."""
-    for node in range(len(keys)):
-        starts[np.uint32(keys[node] + 2)] += 1
-    for key in range(2, len(starts)):
-        starts[key] += starts[key - 1]
-    for node in range(len(keys)):
-        slot = np.uint32(keys[node] + 1)
-        keys[node] = starts[slot]
-        starts[slot] += 1
 
 
 @kernel

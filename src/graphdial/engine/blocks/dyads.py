@@ -1,0 +1,213 @@
+"""The block sampler for directed graphs, which draws both arcs of a pair of nodes at once.
+
+A node has a mark x for sending and y for receiving, and perhaps z for mutual ties. The pair (i, j)
+has no arc, only i → j, only j → i, or both, in the proportions
+
+    1 : exp(−x_i − y_j) : exp(−y_i − x_j) : exp(−z_i − z_j)
+
+Without a z it is x + y, which makes the two arcs independent. Under a capped rule they are
+independent too, and i → j has the probability min(1, exp(−x_i − y_j)).
+
+Classes are the cells of a grid over the marks. Each block holds the four proportions at its
+classes' lowest marks, and each node the factors by which it falls short of its class. So the loop
+over candidates only multiplies, and no mark is too large for it.
+"""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from graphdial.engine.blocks.draw import JobDraw
+from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes, RankedNodes
+from graphdial.engine.blocks.plan import Blocks, blocks_between
+from graphdial.engine.blocks.sift import LONGEST_BATCH, draw_batch, span_of
+from graphdial.engine.skips import gap_scale, pair_at
+from graphdial.engine.sorting import distinct_columns, stable_order
+from graphdial.engine.streams import Key
+from graphdial.runtime.arrays import Array, Edges, Floats, Ints, id_type
+from graphdial.runtime.compiled import kernel
+
+_NEVER = 1e300
+"""Stands in for an infinite mark, so that differences of marks stay defined."""
+_CELLS_A_UNIT, _WIDEST_CLASS = 16, 32
+_MOST_CLASSES = 2000
+_FAINT_DEGREE = 0.25
+
+
+class Dyads(NamedTuple):
+    """Classes of nodes, and the law of the pairs between them."""
+
+    nodes: RankedNodes
+    plan: Blocks
+    corners: Floats
+    """[block]: the proportions of no arc, one from the row's node, one to it, and both."""
+    factors: Floats
+    """[rank]: exp(the class's lowest mark − the node's). The last row serves any later ranks."""
+    capped: bool
+    expected_arcs: float
+
+    @classmethod
+    def classify(
+        cls, marks: Floats, arcs: float, types: Ints | None = None, *, capped: bool = False
+    ) -> Self:
+        """Plan for about so many ``arcs``, given one row for each mark.
+
+        Node i has the column ``types[i]``, or by default the column i.
+        """
+        marks = np.minimum(marks, _NEVER)
+        counts = None if types is None else np.bincount(types, minlength=marks.shape[1])
+        classes, count = _classes(marks, counts, arcs)
+        lowest = np.full((len(marks), count), _NEVER)
+        for least, row in zip(lowest, marks, strict=True):
+            np.minimum.at(least, classes, row)
+        factors = np.exp(lowest.T.take(classes, axis=0) - marks.T, order="C")
+        ids, starts = stable_order(classes if types is None else classes.take(types), count)
+        nodes = GivenNodes(starts, lowest[0], lowest[0], np.empty(0), ids)
+        factors = factors.take(ids if types is None else types.take(ids), axis=0)
+        return cls._planned(nodes, lowest, factors, capped, arcs)
+
+    @classmethod
+    def alike(cls, n: int, seed: int, p: float) -> Self:
+        """Plan for arcs that all have the probability ``p``, holding nothing for each node."""
+        nodes = RandomNodes.alike(n, seed)
+        lowest = np.full((2, 1), -math.log(p) / 2 if p else _NEVER)
+        return cls._planned(nodes, lowest, np.ones((1, 2)), True, p * n * max(n - 1, 0))
+
+    @classmethod
+    def _planned(
+        cls, nodes: RankedNodes, lowest: Floats, factors: Floats, capped: bool, arcs: float
+    ) -> Self:
+        starts, a, b = blocks_between(nodes.starts)
+        corners, ceiling = np.empty((len(a), 4)), np.empty(len(a))
+        _fill_corners(lowest, a, b, capped, corners, ceiling)
+        plan = Blocks.from_bounds(starts, np.zeros(len(a)), ceiling)
+        return cls(nodes, plan, corners, factors, capped, min(arcs, 2 * plan.expected_candidates))
+
+
+class DyadDraw(JobDraw):
+    """One seeded directed graph. ``find_marks`` gives the marks that users see."""
+
+    directed = True
+
+    def __init__(
+        self, dyads: Dyads, seed: int, find_marks: Callable[[], Mapping[str, Array]] = dict
+    ) -> None:
+        super().__init__(dyads.nodes, dyads.plan, seed)
+        self.dyads, self.find_marks, self.expected_edges = dyads, find_marks, dyads.expected_arcs
+
+    def marks(self) -> Mapping[str, Array]:
+        return self.find_marks()
+
+    def ranked_edges(self, number: int) -> Edges:
+        _, plan, corners, factors, capped, _ = self.dyads
+        arcs = np.empty((2 * plan.room, 2), id_type(self.n))
+        table = plan.starts, plan.ceiling, plan.first_job, plan.of_job(number)
+        return arcs[: _sift_dyads(number, self.key, *table, corners, factors, capped, arcs)]
+
+
+def _classes(marks: Floats, counts: Ints | None, arcs: float) -> tuple[Ints, int]:
+    """Return the class of each column of marks, and the number of classes."""
+    partners = marks[[1, 0, 2][: len(marks)]]
+    fine, cell_of = distinct_columns(*map(_cells, marks, partners, [counts] * len(marks)))
+    # K classes cost K² blocks and waste about 1/√K of the candidates, which balance here.
+    most = min(4 + 0.8 * arcs**0.4, _MOST_CLASSES)
+    width = 1.0
+    while True:
+        coarse, class_of = distinct_columns(*np.ceil(fine / width).astype(np.intp))
+        if (count := coarse.shape[1]) <= most or width >= _WIDEST_CLASS:
+            return class_of.take(cell_of), count
+        width = min(width * max(math.sqrt(count / most), 1.1), _WIDEST_CLASS)
+
+
+def _cells(marks: Floats, partners: Floats, counts: Ints | None) -> Ints:
+    """Number narrow intervals of one mark from 1 up, and give 0 to nodes that have no arcs by it.
+
+    Nodes that expect only a fraction of an arc share the last interval, however they differ.
+    """
+    least, best = marks.min(initial=_NEVER), partners.min(initial=_NEVER)
+    if _NEVER in (least, best):
+        return np.zeros(len(marks), np.intp)
+    pull = np.exp(best - partners)
+    total = float(pull.sum() if counts is None else pull @ counts)
+    faint = max(math.log(total / _FAINT_DEGREE) - best, least)
+    cells: Ints = ((np.minimum(marks, faint) - least) * _CELLS_A_UNIT + 1).astype(np.intp)
+    cells[marks == _NEVER] = 0
+    return cells
+
+
+@kernel
+def _fill_corners(
+    lowest: Floats, a: Ints, b: Ints, capped: bool, corners: Floats, ceiling: Floats
+) -> None:
+    for block in range(len(a)):
+        sends = -lowest[0, a[block]] - lowest[1, b[block]]
+        receives = -lowest[1, a[block]] - lowest[0, b[block]]
+        if capped:
+            there, back = math.exp(min(sends, 700.0)), math.exp(min(receives, 700.0))
+            none, both = 0.0, 0.0
+            ceiling[block] = min(there + (1 - min(there, 1.0)) * min(back, 1.0), 1.0)
+        else:
+            mutual = sends + receives
+            if len(lowest) > 2:
+                mutual = -lowest[2, a[block]] - lowest[2, b[block]]
+            top = max(max(sends, receives), max(mutual, 0.0))
+            none, there = math.exp(-top), math.exp(sends - top)
+            back, both = math.exp(receives - top), math.exp(mutual - top)
+            ceiling[block] = (there + back + both) / (none + (there + back + both))
+        corners[block, 0], corners[block, 1] = none, there
+        corners[block, 2], corners[block, 3] = back, both
+
+
+@kernel
+def _sift_dyads(
+    job: int,
+    key: Key,
+    starts: Ints,
+    ceiling: Floats,
+    first_job: Ints,
+    blocks: tuple[int, int],
+    corners: Floats,
+    factors: Floats,
+    capped: bool,
+    arcs: Edges,
+) -> int:
+    """Draw one job's arcs, as ranks, and return how many there are.
+
+    Candidates and hurdles are those of `sift`. The chances of one arc there, of both, and of one
+    arc back are laid end to end, and the hurdle picks among them or passes them all.
+    """
+    count, last, has_z = 0, len(factors) - 1, factors.shape[1] > 2
+    draws, strides = np.empty(2 * LONGEST_BATCH), np.empty(LONGEST_BATCH, np.int64)
+    for block in range(blocks[0], blocks[1]):
+        span, most = span_of(key, starts, ceiling, block, job - first_job[block]), ceiling[block]
+        none, most_there = corners[block, 0], corners[block, 1]
+        most_back, most_both = corners[block, 2], corners[block, 3]
+        scale, position, drawn = gap_scale(most), span.first - 1, 0
+        while position < span.stop and most > 0:
+            batch = draw_batch(span, most, scale, position, drawn, draws, strides)
+            drawn += batch
+            for index in range(batch):
+                position += strides[index]
+                if position >= span.stop:
+                    break
+                row, column = pair_at(position, span.columns)
+                row, column = span.first_row + row, span.first_column + column
+                i, j = np.uint64(min(row, last)), np.uint64(min(column, last))
+                sends, receives = factors[i, 0] * factors[j, 1], factors[i, 1] * factors[j, 0]
+                there, back = most_there * sends, most_back * receives
+                hurdle = most * draws[2 * index + 1]
+                if capped:
+                    there, back = min(there, 1.0), min(back, 1.0)
+                    both = there * back
+                    there, back = there - both, back - both
+                else:
+                    mutual = factors[i, 2] * factors[j, 2] if has_z else sends * receives
+                    both = most_both * mutual
+                    hurdle *= none + there + both + back
+                arcs[np.uint64(count), 0], arcs[np.uint64(count), 1] = row, column
+                count += hurdle < there + both
+                arcs[np.uint64(count), 0], arcs[np.uint64(count), 1] = column, row
+                count += (hurdle >= there) & (hurdle < there + both + back)
+    return count
