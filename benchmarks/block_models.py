@@ -1,5 +1,7 @@
 """The models without positions. Our times include building the model, and any solving."""
 
+from functools import partial
+
 import igraph
 import networkit
 import numpy as np
@@ -87,5 +89,45 @@ def jobs(edges: int):
         {"NetworKit": networkit_switching},
     )
 
+    yield from _directed_and_bipartite(ours, degrees, weights)
+
     graph = gd.HSCM(mean_degree=MEAN_DEGREE, exponent=EXPONENT).sample(n=n, rng=1)
     yield "HSCM estimate", lambda: gd.estimate_hscm(graph), {}
+
+
+def _directed_and_bipartite(ours, degrees, weights):
+    n, generator = len(degrees), np.random.default_rng(2)
+    sent, m = degrees // 2, n * MEAN_DEGREE // 2
+    arcs = {"out_degrees": sent, "in_degrees": generator.permutation(sent)}
+    left = weights[: n // 2]
+    sides = {"left_degrees": left.round(), "right_degrees": generator.permutation(left.round())}
+    sizes = {"left_nodes": n // 2, "right_nodes": n - n // 2}
+    lists = [row.tolist() for row in arcs.values()]
+    zeros = [0] * (n // 2)
+    across = sides["left_degrees"].tolist() + zeros, zeros + sides["right_degrees"].tolist()
+
+    def expected_degrees(rows):
+        return {"igraph": lambda: igraph.Graph.Chung_Lu(*rows, loops=False, variant="maxent")}
+
+    for name, model in ("soft configuration", gd.SoftConfiguration), ("Chung-Lu", gd.ChungLu):
+        yield f"directed {name}", ours(model, **arcs), expected_degrees(lists)
+        yield f"bipartite {name}", ours(model, **sides), expected_degrees(across)
+    tail = {"mean_degree": MEAN_DEGREE / 2, "exponent": EXPONENT}
+    yield "directed HSCM", ours(gd.DirectedHSCM, **tail), expected_degrees(lists)
+    tail["mean_degree"] = MEAN_DEGREE
+    yield "bipartite HSCM", ours(gd.BipartiteHSCM, **tail, **sizes), expected_degrees(across)
+
+    for name, model, key, directed, bipartite in (
+        ("G(n, p)", gd.Gnp, "p", m / n / (n - 1), 4 * m / n**2),
+        ("G(n, m)", gd.Gnm, "m", m, m),
+    ):
+        one, other = {key: directed, "directed": True}, {key: bipartite}
+        peer = partial(igraph.Graph.Erdos_Renyi, n, **one)
+        yield f"directed {name}", ours(model, **one), {"igraph": peer}
+        peer = partial(igraph.Graph.Random_Bipartite, *sizes.values(), **other)
+        yield f"bipartite {name}", ours(model, **other, **sizes), {"igraph": peer}
+
+    # Solving is quadratic in the distinct degrees, so this job times a model that is solved.
+    mutual = np.minimum(*arcs.values()) // 2
+    solved = gd.SoftConfiguration(**arcs, mutual_degrees=mutual)
+    yield "soft configuration with reciprocity, solved", ours(lambda: solved), {}

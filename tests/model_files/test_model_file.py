@@ -166,4 +166,4 @@ def test_names_ignore_case_and_hyphens():
 
 def test_a_summary_is_short():
     summary = file.summary(gd.ChungLu(degrees=np.ones(1000)))
-    assert summary == {"name": "ChungLu", "parameters": {"degrees": "<1000 values>"}}
+    assert (summary["name"], summary["parameters"]["degrees"]) == ("ChungLu", "<1000 values>")

@@ -31,7 +31,8 @@ def stable_order(keys: Ints, count: int) -> tuple[Ints, Ints]:
 def places_among(rising: Array, values: Array) -> Ints:
     """Return ``np.searchsorted(rising, values)`` for values up to the last, but faster."""
     places = np.empty(len(values), id_type(len(rising)))
-    _search(*(as_constant(np.ascontiguousarray(each, float)) for each in (rising, values)), places)
+    rising, values = (as_constant(np.ascontiguousarray(each, float)) for each in (rising, values))
+    _search(rising, values, places)
     return places
 
 
