@@ -1,21 +1,18 @@
 """Refuse work that cannot fit in memory, before it starts."""
 
-from pathlib import Path
-
 import psutil
 
-_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+from graphdial.runtime.allotment import allotted_bytes
+
 _ALWAYS_FITS = 2**26
 
 
 def memory_limit() -> int:
     """Return the most bytes that this process may hold: the machine's, or a cap set on it."""
-    limits = [int(psutil.virtual_memory().total)]
+    limits = [psutil.virtual_memory().total, allotted_bytes()]
     if hasattr(psutil, "RLIMIT_AS"):
         limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
-    if _CONTAINER_LIMIT.exists() and (text := _CONTAINER_LIMIT.read_text().strip()).isdigit():
-        limits.append(int(text))
-    return min(limit for limit in limits if limit > 0)
+    return int(min(limit for limit in limits if limit > 0))
 
 
 def require_memory(needed: float, job: str, advice: str = "") -> None:

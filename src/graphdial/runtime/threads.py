@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from graphdial.runtime.allotment import allotted_cores
 from graphdial.runtime.checks import whole_number
 
 Job = TypeVar("Job")
@@ -22,7 +23,8 @@ def thread_count(threads: int | None) -> int:
     """Return ``threads``, or for ``None`` the number of cores that this process may use."""
     if threads is not None:
         return whole_number("threads", threads, at_least=1, at_most=4096)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(min(cores or 1, allotted_cores()))
 
 
 def in_order(
