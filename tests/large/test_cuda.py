@@ -11,7 +11,7 @@ from large.pretend_gpu import PretendGpu
 
 import graphdial as gd
 from graphdial.engine.blocks import plan as block_plan
-from graphdial.engine.cuda.device import find_gpu
+from graphdial.engine.cuda.finding import find_gpu
 from graphdial.engine.cuda.nodes import all_nodes
 from graphdial.engine.solved import sampler
 from graphdial.engine.solved.tiling import Tiling
@@ -138,7 +138,7 @@ def test_without_a_gpu_the_error_says_what_is_missing(command, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs the cuda extra, but no GPU")
+@pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs the extra cuda-compiler, but no GPU")
 @pytest.mark.parametrize(("model", "n"), ONE_OF_EACH_RULE.values(), ids=ONE_OF_EACH_RULE)
 def test_every_kernel_compiles_for_an_h100_with_nothing_fused(monkeypatch, model, n):
     from numba.cuda import codegen, dispatcher

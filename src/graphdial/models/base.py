@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from graphdial.engine.cuda.device import find_gpu
+from graphdial.engine.cuda.finding import find_gpu
 from graphdial.engine.draw import Draw
 from graphdial.graph import Graph
 from graphdial.io.stream import EdgeStream

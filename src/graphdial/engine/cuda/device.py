@@ -7,7 +7,6 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from graphdial.runtime.arrays import Array
-from graphdial.runtime.extras import require_extra
 
 DeviceArray: TypeAlias = Any
 Fields = TypeVar("Fields")
@@ -35,11 +34,3 @@ class Device(ABC):
         """Return the run that holds each number, given every run's first number."""
         bounds = self.xp.asarray(firsts.astype(numbers.dtype))
         return self.xp.searchsorted(bounds, numbers, side="right") - 1
-
-
-def find_gpu() -> Device:
-    """Return the current GPU, or raise a ``ValueError`` that says what is missing."""
-    require_extra("cuda", "drawing on a CUDA GPU", "cupy", "numba_cuda")
-    from graphdial.engine.cuda.gpu import Gpu
-
-    return Gpu()

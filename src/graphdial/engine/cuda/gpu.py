@@ -3,13 +3,10 @@
 import functools
 from collections.abc import Callable
 from typing import Any
-from unittest.mock import patch
 
-import cupy
 from llvmlite import ir
-from numba import cuda
-from numba.cuda.core.compiler_lock import global_compiler_lock
-from numba.cuda.cudadrv import nvvm
+from numba import cuda, types
+from numba.cuda.extending import intrinsic
 from numba.cuda.models import PrimitiveModel, register_model
 
 from graphdial.engine.cuda.device import Device
@@ -23,35 +20,45 @@ _FEWEST_BLOCKS = 128
 class Gpu(Device):
     """CuPy's current device."""
 
-    xp = cupy
-
     def __init__(self) -> None:
+        # Imported here, so that the kernels can be compiled where CuPy is not installed.
+        import cupy
+
+        self.xp = cupy
         if not cuda.is_available():
             raise ValueError("no CUDA GPU with a working driver was found; draw on the CPU instead")
 
     def launch(self, work: Callable[..., None], threads: int, *arguments: object) -> None:
         if threads:
             blocks = max(-(-threads // _THREADS_A_BLOCK), _FEWEST_BLOCKS)
-            stream = cuda.external_stream(cupy.cuda.get_current_stream().ptr)
+            stream = cuda.external_stream(self.xp.cuda.get_current_stream().ptr)
             compiled = compile_for(work, threads, arguments)
             compiled[blocks, _THREADS_A_BLOCK, stream](threads, arguments)
 
 
 def compile_for(work: Callable[..., None], threads: int, arguments: tuple[object, ...]) -> Any:
-    """Return the kernel that runs ``work`` on arguments of these types.
+    """Return the kernel that runs ``work`` on arguments of these types."""
+    return _kernel(work).specialize(threads, arguments)
 
-    Multiplications and additions are not fused, as they are not on the CPU: one geometric skip
-    rounded the other way would move all the edges after it. Numba has no option for this.
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _fuse_nothing(_: Any) -> Any:
+    """Keep multiplications and additions apart in the calling kernel, as they are on the CPU.
+
+    One geometric skip rounded the other way would move all the edges after it. Numba has no public
+    option for this, so it is set on the kernel's own library, where no other code is touched.
     """
-    with global_compiler_lock:
-        unfused = functools.partial(nvvm.compile_ir, fma=False)
-        with patch.object(nvvm, "compile_ir", unfused):
-            return _kernel(work).specialize(threads, arguments)
+
+    def generate(context: Any, *_: Any) -> None:
+        context.active_code_library._nvvm_options["fma"] = False
+
+    return types.void(), generate
 
 
 @functools.cache
 def _kernel(work: Callable[..., None]) -> Any:
     def run(threads: int, arguments: tuple[object, ...]) -> None:
+        _fuse_nothing()
         thread = cuda.grid(1)
         if thread < threads:
             work(thread, *arguments)
