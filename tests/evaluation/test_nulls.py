@@ -165,6 +165,18 @@ def test_every_null_keeps_its_part_of_any_kind_of_graph(n, p, directed, two_mode
         assert found == pytest.approx(wanted, rel=0.05)
 
 
+def test_the_clustering_null_moves_whole_cliques_between_nodes():
+    def tree_of_cliques(*hosts):
+        cliques = [(host, *range(3 * at + 1, 3 * at + 4)) for at, host in enumerate((0, *hosts))]
+        return gd.as_graph([pair for one in cliques for pair in itertools.combinations(one, 2)])
+
+    # Both have the same joint degrees and triangles, and no single trade keeps the triangles.
+    shapes = [tree_of_cliques(1, 2, 4, 5, 7, 10), tree_of_cliques(1, 2, 4, 5, 7, 16)]
+    samples = gd.null_graphs(shapes[0], "clustering", samples=100, rng=1)
+    drawn = {gd.mean_distance(sample) for sample in samples}
+    assert len({gd.mean_distance(shape) for shape in shapes} & drawn) == 2
+
+
 def test_p_is_uniform_even_if_the_chain_hardly_moves(monkeypatch):
     def position(graph):
         return np.sin(graph.edges.prod(axis=1) + graph.edges.sum(axis=1) / 100).sum()

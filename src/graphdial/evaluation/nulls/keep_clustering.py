@@ -17,7 +17,10 @@ from graphdial.runtime.arrays import Edges, Ints
 from graphdial.runtime.compiled import formula, kernel
 
 _LEAST_WIDTH, _WIDTH_A_TRIANGLE = 2, 0.02
+_SWAPS_AFFORDED, _MOST_SWAPS_PER_EDGE = 100_000, 50
 _TRIES_FOR_A_NEIGHBOUR = 8
+_LARGEST_CIRCLE = 32
+_OF_A, _OF_C, _IN_CIRCLE = 1, 2, 4
 
 
 class _Lists(NamedTuple):
@@ -45,8 +48,10 @@ class ClusteringSwitching(Switching):
     def __init__(
         self, graph: Graph, rows: Edges, swaps_per_edge: float, *, ordered: bool, pools: Ints | None
     ) -> None:
-        super().__init__(rows, swaps_per_edge, ordered=ordered, pools=pools)
-        self.degrees = graph.degrees.astype(np.int32)
+        # Triangles move slowly, so a small graph gets the longer run that it can afford.
+        affordable = min(_SWAPS_AFFORDED / max(len(rows), 1), _MOST_SWAPS_PER_EDGE)
+        super().__init__(rows, max(swaps_per_edge, affordable), ordered=ordered, pools=pools)
+        self.degrees, self.directed = graph.degrees.astype(np.int32), graph.directed
         self.starts = np.append(0, graph.degrees.cumsum())
         counts = self._triangles_by_degree(graph)
         grid = [0]
@@ -63,7 +68,7 @@ class ClusteringSwitching(Switching):
         spare = self._triangles_by_degree(Graph.from_simple(n, ends.reshape(-1, 2))) - self.floors
         changed = np.empty((2 * len(spare) + 4, 2), np.int64)
         tally = _Tally(spare, self.widths, np.zeros(n, np.int8), changed)
-        return partial(_sweep, ends, self.pools, lists, tally)
+        return partial(_sweep, ends, self.pools, lists, tally, self.directed)
 
     def _triangles_by_degree(self, graph: Graph) -> Ints:
         return np.bincount(self.degrees, node_triangles(graph, 1)).astype(np.int64)
@@ -71,12 +76,20 @@ class ClusteringSwitching(Switching):
 
 @kernel
 def _sweep(
-    ends: Ints, pools: Pools, lists: _Lists, tally: _Tally, key: Key, first_sweep: int, stop: int
+    ends: Ints,
+    pools: Pools,
+    lists: _Lists,
+    tally: _Tally,
+    directed: bool,
+    key: Key,
+    first_sweep: int,
+    stop: int,
 ) -> None:
     """Make as many offers as there are ends, half of them between nodes with a common neighbour.
 
     Those can close as many triangles as they open. No trade changes the common neighbours of its
-    two nodes, so each offer is as likely as its reverse.
+    two nodes, so each offer is as likely as its reverse. One offer in eight is of whole circles,
+    unless the ends of one node differ by their direction.
     """
     for sweep in range(first_sweep, stop):
         stream = word(key, sweep)
@@ -87,7 +100,11 @@ def _sweep(
                 j = partner(pools, len(ends), i, word(bits, 0))
             else:
                 i, j = _near_ends(lists, ends[i], ends[i ^ 1], bits)
-            if ends[i] != ends[j] and pools.first[i] == pools.first[j]:
+            if ends[i] == ends[j] or pools.first[i] != pools.first[j]:
+                continue
+            if bits & np.uint64(7) == 7 and not directed:
+                _offer_circles(ends, lists, tally, i, j)
+            else:
                 _offer(ends, lists, tally, i, j)
 
 
@@ -122,15 +139,68 @@ def _offer(ends: Ints, lists: _Lists, tally: _Tally, i: int, j: int) -> None:
         for node, change in ((b, at_b), (d, at_d), (a, at_b + at_d)):
             tally.changed[count, 0], tally.changed[count, 1] = lists.degrees[node], change
             count += 1
+    _unmark(lists, tally.marks, a, c)
+    if count and _applied(tally, count):
+        _exchange(ends, lists, i, j)
+
+
+@formula
+def _offer_circles(ends: Ints, lists: _Lists, tally: _Tally, i: int, j: int) -> None:
+    """Let two nodes exchange equal circles of neighbours, which moves triangles and breaks none.
+
+    A circle is a connected component of the graph on a node's neighbours, such as the co-authors
+    of one paper. Single trades almost never take one apart.
+    """
+    a, c, marks = ends[i], ends[j], tally.marks
+    _mark(lists, marks, a, _OF_A, c)
+    if not _mark(lists, marks, c, _OF_C, a):
+        size = _mark_circle(lists, tally, ends[i ^ 1], _OF_A)
+        if size and size == _mark_circle(lists, tally, ends[j ^ 1], _OF_C):
+            there = lists.starts[c]
+            for here in range(lists.starts[a], lists.starts[a + 1]):
+                if marks[lists.neighbours[here]] & _IN_CIRCLE:
+                    while not marks[lists.neighbours[there]] & _IN_CIRCLE:
+                        there += 1
+                    _exchange(ends, lists, lists.end_at[here], lists.end_at[there])
+                    there += 1
+    _unmark(lists, marks, a, c)
+
+
+@formula
+def _mark_circle(lists: _Lists, tally: _Tally, first: int, own: int) -> int:
+    """Return the size of a circle, or 0 if it is large or touches the other node's neighbours."""
+    marks, queue, foreign = tally.marks, tally.changed[:, 0], _OF_A + _OF_C - own
+    queue[0], done, size = first, 0, 1
+    marks[first] |= _IN_CIRCLE
+    while done < size:
+        if marks[queue[done]] & foreign or size > _LARGEST_CIRCLE:
+            return 0
+        for place in range(lists.starts[queue[done]], lists.starts[queue[done] + 1]):
+            other = np.uint64(lists.neighbours[np.uint64(place)])
+            if marks[other] & foreign:
+                return 0
+            if marks[other] == own:
+                marks[other] |= _IN_CIRCLE
+                queue[size], size = other, size + 1
+        done += 1
+    return size
+
+
+@formula
+def _exchange(ends: Ints, lists: _Lists, i: int, j: int) -> None:
+    a, b, c, d = ends[i], ends[i ^ 1], ends[j], ends[j ^ 1]
+    here, there = lists.place_of[i], lists.place_of[j]
+    lists.neighbours[here], lists.neighbours[lists.place_of[j ^ 1]] = d, a
+    lists.neighbours[there], lists.neighbours[lists.place_of[i ^ 1]] = b, c
+    lists.place_of[i], lists.end_at[there], ends[i] = there, i, c
+    lists.place_of[j], lists.end_at[here], ends[j] = here, j, a
+
+
+@formula
+def _unmark(lists: _Lists, marks: Ints, a: int, c: int) -> None:
     for node in (a, c):
         for place in range(np.uint64(lists.starts[node]), np.uint64(lists.starts[node + 1])):
-            tally.marks[np.uint64(lists.neighbours[place])] = 0
-    if count and _applied(tally, count):
-        here, there = lists.place_of[i], lists.place_of[j]
-        lists.neighbours[here], lists.neighbours[lists.place_of[j ^ 1]] = d, a
-        lists.neighbours[there], lists.neighbours[lists.place_of[i ^ 1]] = b, c
-        lists.place_of[i], lists.end_at[there], ends[i] = there, i, c
-        lists.place_of[j], lists.end_at[here], ends[j] = here, j, a
+            marks[np.uint64(lists.neighbours[place])] = 0
 
 
 @formula
