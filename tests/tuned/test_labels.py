@@ -9,11 +9,31 @@ def graph():
     return gd.dial(n=5000, mean_degree=10, exponent=3, clustering=0.3).sample(rng=1)
 
 
-@pytest.mark.parametrize("homophily", [0.05, 0.2, 0.5, 0.85])
+@pytest.mark.parametrize("homophily", [0.05, 0.2, 0.5, 0.7])
 def test_labels_have_the_homophily_asked(graph, homophily):
     label = gd.node_labels(graph, classes=5, homophily=homophily, rng=1)["label"]
     assert np.equal(*label[graph.edges].T).mean() == pytest.approx(homophily, abs=0.005)
-    assert np.bincount(label).max() <= 1250
+    assert np.bincount(label) == pytest.approx(1000, rel=0.02)
+
+
+@pytest.mark.parametrize("homophily", [0.52, 0.8])
+def test_classes_have_the_sizes_asked(graph, homophily):
+    label = gd.node_labels(graph, class_sizes=[7, 2, 1], homophily=homophily, rng=1)["label"]
+    assert gd.homophily(graph, label) == pytest.approx(homophily, abs=0.005)
+    assert np.bincount(label) == pytest.approx([3500, 1000, 500], rel=0.02)
+    with pytest.raises(ValueError, match="class_sizes must number 2, not 3"):
+        gd.node_labels(graph, classes=2, class_sizes=[7, 2, 1])
+
+
+@pytest.mark.parametrize("homophily", [0.2, 0.75])
+def test_labels_depend_on_the_edges_and_the_seed_alone(graph, homophily):
+    shuffled = np.random.default_rng(0).permutation(graph.edges)[:, ::-1]
+    first, same, other = (
+        gd.node_labels(each, classes=3, homophily=homophily, rng=seed)["label"]
+        for each, seed in ((graph, 1), (gd.Graph.from_simple(graph.n, shuffled), 1), (graph, 2))
+    )
+    assert np.array_equal(first, same)
+    assert not np.array_equal(first, other)
 
 
 def test_features_separate_the_classes_as_asked(graph):

@@ -1,27 +1,33 @@
 """Class labels of a chosen homophily, and features that hint at them, for graph learning."""
 
-import numpy as np
+from typing import Any
 
-from graphdial.engine.streams import stream_key, uniforms
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphdial.fitting.trees import one_hot
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.adjacency import adjacency
-from graphdial.runtime.arrays import Array, Ints
+from graphdial.measures.communities import communities
+from graphdial.runtime.arrays import Array, Floats, Ints
 from graphdial.runtime.checks import real_number, whole_number
-from graphdial.runtime.compiled import kernel
+from graphdial.runtime.compiled import formula, kernel
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.seeds import Rng, seed_from
 
-_MOST_SWEEPS = 20
+_MOST_SWEEPS = 60
 _AT_RANDOM, _APART, _TOGETHER = 0, -1, 1
-_LARGEST_CLASS = 1.25
-"""Beside an equal share. Otherwise one class of all the nodes would be perfect homophily."""
+_SLACK = 0.02
+"""How far a class's size may stray, so that nodes can change label one at a time."""
+_MOST_COMMUNITIES_CHAINED = 1024
 
 
 def node_labels(
     graph: object,
     *,
-    classes: int,
+    classes: int | None = None,
+    class_sizes: ArrayLike | None = None,
     homophily: float = 0.7,
     features: int = 0,
     separation: float = 1.0,
@@ -29,13 +35,16 @@ def node_labels(
 ) -> dict[str, Array]:
     """Return a ``label`` for each node, such that a share ``homophily`` of the edges joins equals.
 
-    Labels start as equal stretches of the nodes' positions, if the graph has any. Nodes then change
-    label one by one until the share is met: at random, or to be like or unlike their neighbours.
+    Each class starts as a set of neighbouring communities. Nodes then change label one by one until
+    the share is met: at random, or to be like or unlike their neighbours. The result depends only
+    on the edges and the seed, so a graph gives the same task after it has been saved and read.
 
     Parameters
     ----------
     classes
-        The number of labels. Classes are of nearly equal size.
+        The number of labels. It may be left out if ``class_sizes`` is given.
+    class_sizes
+        The relative size of each class; equal by default. Each is met within 2% or two nodes.
     features
         If above 0, ``features`` has this many columns: the class's centre plus unit normal noise.
     separation
@@ -55,47 +64,52 @@ def node_labels(
     0.6
     """
     graph, seed = as_graph(graph), seed_from(rng)
-    classes = whole_number("classes", classes, at_least=2, at_most=max(graph.n, 2))
+    shares = _shares(graph.n, classes, class_sizes)
     homophily = real_number("homophily", homophily, at_least=0, at_most=1)
     features = whole_number("features", features)
     separation = real_number("separation", separation, at_least=0)
     require_memory(8 * features * graph.n, f"{features:,} features for {graph.n:,} nodes")
 
     generator = np.random.default_rng(seed)
-    found: dict[str, Array] = {"label": _labels(graph, classes, homophily, seed, generator)}
+    found: dict[str, Array] = {"label": _labels(graph, shares, homophily, generator)}
     if features:
         centres = (
-            generator.standard_normal((classes, features)) * separation / np.sqrt(2 * features)
+            generator.standard_normal((len(shares), features)) * separation / np.sqrt(2 * features)
         )
         noise = generator.standard_normal((graph.n, features), np.float32)
         found["features"] = noise + centres.astype(np.float32)[found["label"]]
     return found
 
 
-def _labels(
-    graph: Graph, classes: int, homophily: float, seed: int, generator: np.random.Generator
-) -> Ints:
-    positions = graph.marks.get("position")
-    along = (
-        uniforms(stream_key(seed, "labels"), 0, graph.n) if positions is None else positions[:, 0]
-    )
-    rank, starts, neighbours = adjacency(graph, None, both_ways=True)
-    labels = np.empty(graph.n, np.int64)
-    labels[rank[along.argsort(kind="stable")]] = np.arange(graph.n) * classes // max(graph.n, 1)
-    alike = int(
-        np.count_nonzero(labels[rank[graph.edges[:, 0]]] == labels[rank[graph.edges[:, 1]]])
-    )
+def _shares(n: int, classes: int | None, class_sizes: ArrayLike | None) -> Floats:
+    if class_sizes is None:
+        classes = whole_number("classes", classes, at_least=2, at_most=max(n, 2))
+        return np.full(classes, 1 / classes)
+    sizes = np.array([real_number("a class's size", x, above=0) for x in np.ravel(class_sizes)])
+    if len(sizes) < 2 or classes not in (None, len(sizes)):
+        raise ValueError(f"class_sizes must number {classes or 'at least 2'}, not {len(sizes)}")
+    if n * sizes.min() < sizes.sum():
+        raise ValueError(f"the class of size {sizes.min():g} would have none of the {n:,} nodes")
+    return np.asarray(sizes / sizes.sum())
 
-    wanted, room = round(homophily * graph.m), int(np.ceil(_LARGEST_CLASS * graph.n / classes))
-    allowed = max(0.005 * graph.m, 2)
+
+def _labels(graph: Graph, shares: Floats, homophily: float, generator: np.random.Generator) -> Ints:
+    start, classes = _stretches(graph, shares, generator), len(shares)
+    alike = int(np.count_nonzero(start[graph.edges[:, 0]] == start[graph.edges[:, 1]]))
+    rank, starts, neighbours = adjacency(graph, None, both_ways=True)
+    labels, sizes = start[rank.argsort()], np.bincount(start, minlength=classes)
+    slack = np.maximum(_SLACK * graph.n * shares - 1, 1).astype(np.int64)
+    bounds = np.column_stack([np.maximum(sizes - slack, 1), sizes + slack])
+
+    wanted, allowed = round(homophily * graph.m), max(0.005 * graph.m, 2)
     for sweep in range(_MOST_SWEEPS):
         if abs(alike - wanted) <= allowed / 5:
             break
         way = _TOGETHER if alike < wanted else _APART if sweep else _AT_RANDOM
-        order, offers = generator.permutation(graph.n), generator.integers(classes, size=graph.n)
-        sizes, tally = np.bincount(labels, minlength=classes), np.zeros(classes, np.int64)
+        order, offers = generator.permutation(graph.n), generator.choice(classes, graph.n, p=shares)
+        tally = np.zeros(classes, np.int64)
         alike = _relabel(
-            starts, neighbours, order, offers, way, alike, wanted, room, labels, sizes, tally
+            starts, neighbours, order, offers, way, alike, wanted, bounds, labels, sizes, tally
         )
     if abs(alike - wanted) > allowed:
         raise ValueError(
@@ -104,6 +118,51 @@ def _labels(
         )
     by_node: Ints = labels[rank]
     return by_node
+
+
+def _stretches(graph: Graph, shares: Floats, generator: np.random.Generator) -> Ints:
+    """Line the nodes up, community by community, and cut the line into classes."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    if not graph.m:
+        return generator.permutation(shares.cumsum().searchsorted(_middles(graph.n)))
+    found, (u, v) = communities(graph, rng=generator), graph.edges.T
+    links = csr_array((np.ones(2 * graph.m), (np.r_[u, v], np.r_[v, u])), shape=(graph.n, graph.n))
+    places = _chained(found, links, generator)[found]
+    links.data[:] = found.repeat(np.diff(links.indptr)) == found[links.indices]
+    links.eliminate_zeros()
+    line = reverse_cuthill_mckee(links, symmetric_mode=True)
+    line = line[places[line].argsort(kind="stable")]
+    # Isolated nodes are spread along the line, lest one class take them all.
+    along, is_alone = np.empty(graph.n), graph.degrees[line] == 0
+    for nodes in line[is_alone], line[~is_alone]:
+        along[nodes] = _middles(len(nodes))
+    return shares.cumsum().searchsorted(_middles(graph.n))[along.argsort(kind="stable").argsort()]
+
+
+def _chained(found: Ints, links: Any, generator: np.random.Generator) -> Floats:
+    """Return each community's place in a chain. The next is the one most joined to the last few."""
+    count, members = found.max() + 1, one_hot(found)
+    large = min(int(np.count_nonzero(np.bincount(found) > 1)), _MOST_COMMUNITIES_CHAINED)
+    between = (members.T @ links @ members).tocsr()[:large, :large].toarray()
+    places, pull = generator.uniform(0, large, count), generator.random(large) * 1e-9
+    volumes = np.maximum(between.sum(0), 1)
+    for place in range(large):
+        places[chosen := pull.argmax()] = place
+        pull = 0.8 * pull + between[chosen] / volumes
+        pull[chosen] = -np.inf
+    return np.asarray(places)
+
+
+def _middles(count: int) -> Floats:
+    return (np.arange(count) + 0.5) / max(count, 1)
+
+
+@formula
+def _fullness(sizes: Ints, bounds: Ints, label: int) -> float:
+    """Return 0 for a class at its least size, and 1 for one at its greatest."""
+    return float((sizes[label] - bounds[label, 0]) / (bounds[label, 1] - bounds[label, 0]))
 
 
 @kernel
@@ -115,25 +174,31 @@ def _relabel(
     way: int,
     alike: int,
     wanted: int,
-    room: int,
+    bounds: Ints,
     labels: Ints,
     sizes: Ints,
     tally: Ints,
 ) -> int:
     """Offer each node a label, and return the number of edges between equals."""
+    price = len(neighbours) / max(len(order), 1) / 4
     for node in order:
         around, old, new = neighbours[starts[node] : starts[node + 1]], labels[node], offers[node]
         for other in around:
             tally[labels[other]] += 1
         for other in around:
             label = labels[other]
-            if way == _TOGETHER and tally[label] > tally[new] and sizes[label] < room:
+            # Ties are broken by the labels, since the order of the neighbours is arbitrary.
+            is_better = (tally[label], label ^ offers[node]) > (tally[new], new ^ offers[node])
+            if way == _TOGETHER and is_better and label != old and sizes[label] < bounds[label, 1]:
                 new = label
         change = tally[new] - tally[old]
         for other in around:
             tally[labels[other]] = 0
-        helps = change * way >= 0 and abs(alike + change - wanted) <= abs(alike - wanted)
-        if helps and sizes[new] < room:
+        # A small loss is worth leaving a full class for an empty one, which frees other moves.
+        relief = price * (_fullness(sizes, bounds, old) - _fullness(sizes, bounds, new))
+        overshoots = abs(alike + change - wanted) > abs(alike - wanted) and change * way >= 0
+        helps = (way == _AT_RANDOM or change * way + relief >= 0) and not overshoots
+        if helps and sizes[new] < bounds[new, 1] and sizes[old] > bounds[old, 0]:
             labels[node], alike = new, alike + change
             sizes[old] -= 1
             sizes[new] += 1
