@@ -9,10 +9,9 @@ from graphdial.fitting.features import as_rows, fit_features
 from graphdial.fitting.trees import Grower
 from graphdial.graph import Graph
 from graphdial.models.tuned.attributes import Attribute, AttributeModel
-from graphdial.models.tuned.columns import Category, Known
+from graphdial.models.tuned.columns import Category, Known, large_communities
 from graphdial.models.tuned.likeness import Points, factors
 from graphdial.models.tuned.part import FEWEST_NODES
-from graphdial.models.tuned.tree import LEVELS
 from graphdial.runtime.arrays import Ints
 from graphdial.runtime.blas import one_blas_thread
 
@@ -60,9 +59,7 @@ def fit_attributes(
     graph: Graph, segments: Ints, communities: Ints, threads: int | None = None
 ) -> AttributeModel:
     """Fit each column in turn, and then each matrix, leaving out those that identify nodes."""
-    numbers, sizes = np.unique(communities, return_counts=True)
-    largest = (-sizes).argsort(kind="stable")[: LEVELS - 1]
-    listed = np.sort(numbers[largest[sizes[largest] >= FEWEST_NODES]])
+    listed = large_communities(communities)
     known = Known.of_graph(segments, graph.degrees, communities, listed)
     columns = {name: column for name, column in _columns(graph).items() if column is not None}
     attributes = [_fit_column(graph, name, column, known) for name, column in columns.items()]

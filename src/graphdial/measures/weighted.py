@@ -10,7 +10,7 @@ from graphdial.measures.degrees import degrees_of
 from graphdial.measures.kinds import WEIGHTED
 from graphdial.measures.mixing import centred_ranks
 from graphdial.measures.triangles import edge_triangles
-from graphdial.runtime.arrays import Array, Edges, Floats, Ints
+from graphdial.runtime.arrays import Array, Edges, Floats, Ints, read_only
 from graphdial.runtime.compiled import kernel
 
 
@@ -47,10 +47,14 @@ def weight_overlap(graph: object, threads: int | None = None) -> float:
     return float(np.einsum("i,i", x, y)) / spread if spread else math.nan
 
 
-def overlaps(graph: Graph, threads: int | None) -> Floats:
-    """Return the Jaccard overlap of the other neighbours of the ends of each of the ``pairs``."""
+def overlaps(graph: Graph, threads: int | None, degrees: Ints | None = None) -> Floats:
+    """Return the Jaccard overlap of the other neighbours of the ends of each of the ``pairs``.
+
+    For a piece of a graph, ``degrees`` are its nodes' in the whole.
+    """
     found = np.empty(graph.m)
-    _divide_by_union(graph.edges, edge_triangles(graph, threads), degrees_of(graph, threads), found)
+    degrees = degrees_of(graph, threads) if degrees is None else read_only(degrees.astype(np.int64))
+    _divide_by_union(graph.edges, edge_triangles(graph, threads), degrees, found)
     if not graph.directed:
         return found
     _, rows, starts = merge(graph.n, graph.pairs)

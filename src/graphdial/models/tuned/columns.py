@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphdial.models.tuned.part import Part
+from graphdial.models.tuned.part import FEWEST_NODES, Part
 from graphdial.models.tuned.quantiles import Quantiles, mid_ranks, normal_scores, scores_or_zeros
 from graphdial.models.tuned.tree import LEVELS, Tree, leaf_means
 from graphdial.runtime.arrays import Array, Floats, Ints
@@ -41,10 +41,10 @@ class Known:
     @classmethod
     def of_graph(cls, segments: Ints, degrees: Ints, communities: Ints, listed: Ints) -> "Known":
         """Start from the segment, the degree, and the community if it is among those ``listed``."""
-        known, is_listed = cls(), np.isin(communities, listed)
+        known = cls()
         known.add_category(segments)
-        known.add_category(np.where(is_listed, listed.searchsorted(communities) + 1, 0))
-        known._add(_DEGREE_LEVELS_TO_DOUBLE * np.log2(degrees + 1.0), ordered=True)
+        known.add_category(listed_places(communities, listed))
+        known._add(degree_levels(degrees), ordered=True)
         known.scores.append(normal_scores(degrees))
         return known
 
@@ -159,6 +159,23 @@ class Number(Part):
         numbers[is_there] = self.quantiles.dealt(rng.normal(means, self.spreads[leaves] + 1e-9))
         peers[is_there] = 1 + _RANK_LEVELS * (leaves + mid_ranks(means))
         return Drawn(numbers, peers)
+
+
+def degree_levels(degrees: Array) -> Ints:
+    """Return levels that rise with the logarithm of the degree."""
+    return (_DEGREE_LEVELS_TO_DOUBLE * np.log2(degrees + 1.0)).clip(0, LEVELS - 1).astype(np.uint8)
+
+
+def large_communities(communities: Ints) -> Ints:
+    """Return, in order, the communities that are large enough for a model to tell apart."""
+    numbers, sizes = np.unique(communities, return_counts=True)
+    largest = (-sizes).argsort(kind="stable")[: LEVELS - 1]
+    return np.sort(numbers[largest[sizes[largest] >= FEWEST_NODES]])
+
+
+def listed_places(communities: Ints, listed: Ints) -> Ints:
+    """Return each community's place among those listed, counting from 1; 0 if it is not."""
+    return np.where(np.isin(communities, listed), listed.searchsorted(communities) + 1, 0)
 
 
 def _rounded(table: Floats, sizes: Ints) -> Ints:

@@ -59,21 +59,33 @@ class Quantiles(Part):
 
     def at(self, shares: Floats) -> Floats:
         """Return the numbers below which these shares of all the numbers lie."""
-        ends = self.counts.cumsum() / self.counts.sum()
-        inset = ~self.tied * np.diff(ends, prepend=0) / 2
-        knots = np.column_stack([np.r_[0, ends[:-1]] + inset, ends - inset])
-        found = np.interp(shares, np.maximum.accumulate(knots.ravel()), self.means.repeat(2))
+        if self.tied.all() and (size := self.counts.sum()) <= 4 * len(shares):
+            # Looking a number up is much quicker than searching for its run.
+            places = np.minimum((shares * size).astype(np.intp), size - 1)
+            return np.asarray(self.means.repeat(self.counts).take(places))
+        found = np.interp(shares, *self._knots)
         if self.step >= 1:
             return np.asarray(np.round(found / self.step) * self.step)
         return np.asarray(
             np.round(found / self.step) / round(1 / self.step) if self.step else found
         )
 
+    def share_below(self, numbers: Floats) -> Floats:
+        """Return the inverse of `at`."""
+        return np.asarray(np.interp(numbers, *self._knots[::-1]))
+
     def dealt(self, scores: Floats) -> Floats:
         """Return evenly spaced quantiles, in the order of the scores."""
         numbers = np.empty(len(scores))
         numbers[scores.argsort()] = self.at((np.arange(len(scores)) + 0.5) / max(len(scores), 1))
         return numbers
+
+    @property
+    def _knots(self) -> tuple[Floats, Floats]:
+        ends = self.counts.cumsum() / self.counts.sum()
+        inset = ~self.tied * np.diff(ends, prepend=0) / 2
+        shares = np.column_stack([np.r_[0, ends[:-1]] + inset, ends - inset]).ravel()
+        return np.maximum.accumulate(shares), self.means.repeat(2)
 
 
 def mid_ranks(values: Array) -> Floats:

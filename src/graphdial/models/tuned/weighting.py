@@ -1,0 +1,181 @@
+"""Weights for a finished graph: what every kind shares, and the dialled kind."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from types import NoneType
+from typing import Self
+
+import numpy as np
+
+from graphdial.engine.streams import stream_key
+from graphdial.graph import Graph
+from graphdial.marks.weights import Empirical, WeightLaw
+from graphdial.measures.weighted import overlaps
+from graphdial.models.tuned.part import Part
+from graphdial.models.tuned.quantiles import Quantiles, mid_ranks
+from graphdial.runtime.arrays import Array, Floats, Ints
+from graphdial.runtime.checks import real_number
+
+TOLERANCE = 0.01
+_OVERLAP_LEVELS = 4096
+_MOST_PAIRS_TRIED = 2**17
+
+
+class Weighting(Part, ABC):
+    """A rule that gives each edge or arc of a graph, or of a piece of one, a weight."""
+
+    @property
+    @abstractmethod
+    def weight_type(self) -> type[np.int64] | type[np.float64]:
+        """The type of the weights."""
+
+    @abstractmethod
+    def draw(
+        self,
+        graph: Graph,
+        degrees: Ints,
+        segments: Ints | None,
+        communities: Ints | None,
+        seed: int,
+        piece: int = 0,
+        ids: Ints | None = None,
+    ) -> Array:
+        """Return a weight for each of the ``pairs``.
+
+        If ``graph`` is a piece, ``degrees`` and ``ids`` are its nodes' in the whole graph.
+        """
+
+    @abstractmethod
+    def settled(self, graph: Graph, segments: Ints | None, communities: Ints | None) -> Self:
+        """Return the rule as it applies to this whole graph, for the pieces of a like one.
+
+        Otherwise each piece gets the whole law of weights, and meets the targets by itself.
+        """
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class DialledWeights(Weighting):
+    """Weights of a given law, tied to the edges' overlaps by a Gaussian copula."""
+
+    law: WeightLaw | Quantiles
+    overlap: float | None = None
+    """Spearman's correlation of the weights with the overlaps."""
+    coupling: float | None = None
+    level_counts: Ints | None = None
+    """Once settled: the copula's correlation, and the number of edges at each level of overlap."""
+
+    def __post_init__(self) -> None:
+        self._part("law", WeightLaw, Quantiles)
+        if self.overlap is not None:
+            self._settle(
+                overlap=real_number("weight_overlap", self.overlap, at_least=-1, at_most=1)
+            )
+        if self.coupling is not None:
+            real_number("coupling", self.coupling, at_least=-1, at_most=1)
+            self._counts("level_counts", (_OVERLAP_LEVELS + 1,), 0)
+        else:
+            self._part("level_counts", NoneType)
+
+    @property
+    def weight_type(self) -> type[np.int64] | type[np.float64]:
+        if not isinstance(self.law, Quantiles | Empirical):
+            return np.float64
+        values = self.law.means if isinstance(self.law, Quantiles) else np.array(self.law.values)
+        return np.float64 if (values % 1).any() or np.abs(values).max() > 2**53 else np.int64
+
+    def draw(
+        self,
+        graph: Graph,
+        degrees: Ints,
+        segments: Ints | None,
+        communities: Ints | None,
+        seed: int,
+        piece: int = 0,
+        ids: Ints | None = None,
+    ) -> Array:
+        rng = np.random.default_rng(stream_key(seed, f"weights {piece}"))
+        if not self.overlap or not graph.m:
+            return self._exceeded_by(rng.random(len(graph.pairs))).astype(self.weight_type)
+        shared = overlaps(graph, 1, degrees)
+        scores, noise = self._scores(shared, rng), rng.standard_normal(len(shared))
+        coupling = self._solve(shared, scores, noise) if self.coupling is None else self.coupling
+        return self._coupled(scores, noise, coupling).astype(self.weight_type, copy=False)
+
+    def settled(self, graph: Graph, segments: Ints | None, communities: Ints | None) -> Self:
+        if not self.overlap or not graph.m:
+            return self
+        shared, rng = overlaps(graph, 1), np.random.default_rng(0)
+        fresh = replace(self, coupling=None, level_counts=None)
+        coupling = self._solve(shared, fresh._scores(shared, rng), rng.standard_normal(len(shared)))
+        return replace(self, coupling=coupling, level_counts=_tally(_levels(shared)))
+
+    def _scores(self, shared: Floats, rng: np.random.Generator) -> Floats:
+        """Return standard normal scores in the order of the overlaps, ties in random order."""
+        from scipy.special import ndtri
+
+        levels = _levels(shared)
+        counts = (_tally(levels) if self.level_counts is None else self.level_counts) + 1e-3
+        widths = counts / counts.sum()
+        shares = rng.random(len(levels)) * widths.take(levels)
+        shares += (widths.cumsum() - widths).take(levels)
+        return np.asarray(ndtri(shares.clip(1e-16, 1 - 1e-16, out=shares), out=shares))
+
+    def _coupled(self, scores: Floats, noise: Floats, coupling: float) -> Floats:
+        from scipy.special import ndtr
+
+        return self._exceeded_by(ndtr(-coupling * scores - np.sqrt(1 - coupling**2) * noise))
+
+    def _exceeded_by(self, tails: Floats) -> Floats:
+        if isinstance(self.law, Quantiles):
+            return self.law.at(1 - tails)
+        weights = self.law.upper_quantile(tails.clip(1e-17))
+        if not np.isfinite(weights).all():
+            raise ValueError(f"the weights of {self.law} are too large to be held as numbers")
+        return weights
+
+    def _solve(self, shared: Floats, scores: Floats, noise: Floats) -> float:
+        """Return the coupling that meets the target, on a sample of the pairs if they are many."""
+        from scipy.optimize import brentq
+
+        rows = spread_rows(len(shared))
+        ranks, wanted = mid_ranks(shared[rows]), self.overlap or 0.0
+
+        def met(coupling: float) -> float:
+            return correlation(ranks, mid_ranks(self._coupled(scores[rows], noise[rows], coupling)))
+
+        lowest, highest = met(-1), met(1)
+        if lowest < wanted < highest:
+            return float(brentq(lambda coupling: met(coupling) - wanted, -1, 1, xtol=5e-4))
+        if lowest - TOLERANCE <= wanted <= highest + TOLERANCE:
+            return 1.0 if wanted > 0 else -1.0
+        # Ties cap a rank correlation, and the edges in no triangle all tie at an overlap of 0.
+        reason = f"{np.mean(shared == 0):.0%} of the edges are in no triangle"
+        if (distinct := len(np.unique(self._exceeded_by(np.linspace(0.01, 0.99, 99))))) < 50:
+            reason += f" and {'many' if distinct > 1 else 'all'} of the weights are equal"
+        low, high = np.trunc(100 * np.array([lowest, highest])) / 100 + 0
+        raise ValueError(
+            f"a weight overlap of {wanted:g} is out of reach, since {reason}; "
+            f"from {low:g} to {high:g} can be met"
+        )
+
+
+def spread_rows(count: int) -> Ints:
+    """Return all of a few rows, or else a fixed random sample that is enough for a correlation."""
+    if count <= _MOST_PAIRS_TRIED:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, _MOST_PAIRS_TRIED, replace=False))
+
+
+def correlation(one: Floats, other: Floats) -> float:
+    """Return Pearson's correlation, or 0 if either side is constant."""
+    if not len(one) or not np.ptp(one) or not np.ptp(other):
+        return 0.0
+    return float(((one - one.mean()) * (other - other.mean())).mean() / (one.std() * other.std()))
+
+
+def _levels(shared: Floats) -> Ints:
+    return np.asarray(np.ceil(np.sqrt(shared) * _OVERLAP_LEVELS), np.intp)
+
+
+def _tally(levels: Ints) -> Ints:
+    return np.bincount(levels, minlength=_OVERLAP_LEVELS + 1)
