@@ -13,7 +13,7 @@ import graphdial as gd
 
 PAW = gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)])
 SQUARE = networkx.cycle_graph(4)
-PLOTS = ["degrees", "clustering", "neighbour_degrees", "distances", "cores", "hill"]
+PLOTS_OF_ANY_GRAPH = 8
 
 
 class Page(HTMLParser):
@@ -65,7 +65,7 @@ def test_the_page_stands_alone_and_names_stay_text():
     name = '</title><script>alert("$\\x$")</script>'
     result = gd.compare(networkx.karate_club_graph(), SQUARE, names=[name, name])
     page = Page(result.to_html())
-    assert len(page.links) == len(PLOTS)
+    assert len(page.links) == PLOTS_OF_ANY_GRAPH + len(result.graphs)
     assert all(link.startswith("data:image/svg+xml") for link in page.links)
     for view in (page, Page(result._repr_html_())):
         assert "script" not in view.tags
@@ -85,12 +85,45 @@ def test_graphs_with_nothing_to_plot_still_get_a_page():
         ("neighbour_degrees", [(1, 3), (2, 5 / 2), (3, 5 / 3)]),
         ("distances", [(1, 2 / 3), (2, 1 / 3)]),
         ("cores", [(1, 1), (2, 3 / 4)]),
+        ("hub_removal", [(0, 1), (1 / 4, 1 / 2), (3 / 4, 1 / 4), (1, 0)]),
     ],
 )
 def test_plots_draw_the_right_points_on_the_given_axes(plot, points):
     ax = Figure().add_subplot()
     assert getattr(gd, f"plot_{plot}")(PAW, ax=ax) is ax
     np.testing.assert_allclose(ax.lines[0].get_xydata(), points)
+
+
+def test_each_kind_has_its_own_plots_and_its_values_stay_text():
+    value = "<b>$\\x$"
+    attributes = {value: [value, value, "b", "b"], "pay": [0.5, np.nan, 2, 3]}
+    graph = gd.Graph(4, PAW.edges, directed=True, weights=[1, 2, 3, -4], attributes=attributes)
+    page = Page(gd.compare(graph, graph).to_html())
+    assert {"Closed triads", "Strengths", "pay", f"Who joins whom, by {value}"} <= set(page.text)
+    assert "b" not in page.tags
+
+
+def test_plots_of_each_kind_draw_the_right_points():
+    def points(plot, graph, **options):
+        return plot(graph, ax=Figure().add_subplot(), **options).lines[0].get_xydata().tolist()
+
+    paw = gd.Graph(4, [(0, 1), (1, 2), (0, 2), (2, 3)], directed=True, weights=[4, 4, 4, 1])
+    star = gd.Graph(3, [(0, 1), (0, 2)], sides=[0, 1, 1])
+    assert points(gd.plot_degrees, paw, of="in") == [[1, 3 / 4], [2, 1 / 4]]
+    assert points(gd.plot_degrees, star, of="left") == [[2, 1]]
+    assert points(gd.plot_triads, paw)[0] == [0, 1]
+    assert points(gd.plot_weights, paw) == [[1, 1], [4, 3 / 4]]
+    assert points(gd.plot_strengths, paw) == [[1, 1], [8, 3 / 4], [9, 1 / 4]]
+    assert points(gd.plot_weight_overlap, paw) == [[1 / 8, 0], [5 / 8, 2 / 3]]
+    with pytest.raises(ValueError, match="needs a directed graph"):
+        gd.plot_degrees(star, of="out")
+
+
+def test_a_drawing_puts_neighbours_close():
+    graph = gd.as_graph(networkx.connected_caveman_graph(8, 6))
+    places = gd.plot_graph(graph, Figure().add_subplot()).collections[0].get_offsets() @ [1, 1j]
+    lengths = np.abs(np.subtract(*places[graph.edges].T))
+    assert lengths.mean() < np.abs(places - places[:, None]).mean() / 4
 
 
 def test_the_hill_plot_is_level_for_a_power_law_and_its_legend_is_plain_text():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from graphdial.evaluation.plots import graph_names
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.io.formats import FilePath
@@ -84,7 +85,7 @@ class Comparison(Tabular):
         """Return a page with the table and the plots, which needs no other file and no script."""
         from graphdial.evaluation.page import comparison_page
 
-        return comparison_page(self.tables(), self.graphs, self.names)
+        return comparison_page(self.table(), self.graphs, self.names, self.mixing)
 
     def save_html(self, path: FilePath) -> None:
         """Write the page of `to_html`, whole or not at all."""
@@ -144,17 +145,6 @@ def compare(
         for graph, found in zip(converted, traits, strict=True)
     )
     return Comparison(names, converted, measures, distances, mixing)
-
-
-def graph_names(names: Sequence[str] | None, count: int) -> tuple[str, ...]:
-    """Return one name for each of ``count`` graphs: those given, or else numbers."""
-    if names is None:
-        return tuple(f"graph {number}" for number in range(1, count + 1))
-    if isinstance(names, str) or len(names) != count:
-        raise ValueError(
-            f"names must be a list with one name a graph, {count} in all, not {names!r}"
-        )
-    return tuple(map(str, names))
 
 
 def _distances(reference: Graph, other: Graph, threads: int | None) -> dict[str, float]:

@@ -25,9 +25,9 @@ th:first-child, td:first-child { text-align: left; padding-left: 0 }
 .key { position: sticky; top: 0; background: #fff; margin: 0; padding: .5rem 0 }
 .key span { margin-right: 1.5rem }
 .key i { display: inline-block; width: 1.4rem; height: .25rem; margin: 0 .4rem .25rem 0 }
-.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr));
+.plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(22rem, 100%), 1fr));
          gap: 1.2rem }
-figure { margin: 0 } figcaption { font-weight: 600 } img { width: 100% }
+figure { margin: 0; max-width: 38rem } figcaption { font-weight: 600 } img { width: 100% }
 """
 
 
@@ -64,6 +64,6 @@ def _figure(title: str, draw: Callable[[Axes], object]) -> str:
     ax.spines[["top", "right"]].set_visible(False)
     draw(ax)
     image, title = io.BytesIO(), html.escape(title)
-    figure.savefig(image, format="svg")
+    figure.savefig(image, format="svg", dpi=200)
     source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
     return f'<figure><figcaption>{title}</figcaption><img alt="{title}" src="{source}"></figure>'

@@ -1,85 +1,95 @@
-"""The comparison as one HTML page. Its plots are embedded images, and it runs no script."""
+"""The comparison as one HTML page."""
 
-import base64
 import html
-import io
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 
+import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from graphdial.evaluation import plots
+from graphdial.evaluation import kind_plots, plots
+from graphdial.evaluation.document import COLOURS, document, figures
+from graphdial.evaluation.drawing import MOST_EDGES_DRAWN, plot_graph
 from graphdial.graph import Graph
+from graphdial.measures.attributes import MixingMatrix
+from graphdial.measures.kinds import ANY, DIRECTED, TWO_MODE, WEIGHTED, Kind
 from graphdial.measures.tables import Table
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
-"""Okabe and Ito's colours, which colour-blind readers can tell apart."""
+Plot = tuple[str, Callable[[Axes], object]]
 
-_PLOTS: dict[str, Callable[..., Axes]] = {
-    "Degrees": plots.plot_degrees,
-    "Clustering by degree": plots.plot_clustering,
-    "Neighbour degree by degree": plots.plot_neighbour_degrees,
-    "Distances in the largest component": plots.plot_distances,
-    "Cores": plots.plot_cores,
-    "Hill plot of the degrees' tail": plots.plot_hill,
-}
-
-_STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #222; background: #fff;
-       max-width: 78rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
-h1 { font-size: 1.5rem } h2 { font-size: 1.15rem; margin-top: 2rem }
-.table { overflow-x: auto }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .9rem; text-align: right; border-bottom: 1px solid #e4e4e4 }
-th { border-bottom-color: #222 } td { white-space: nowrap }
-th:first-child, td:first-child { text-align: left; padding-left: 0 }
-.key { position: sticky; top: 0; background: #fff; margin: 0; padding: .5rem 0 }
-.key span { margin-right: 1.5rem }
-.key i { display: inline-block; width: 1.4rem; height: .25rem; margin: 0 .4rem .25rem 0 }
-.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(22rem, 100%), 1fr));
-         gap: 1.2rem }
-figure { margin: 0 } figcaption { font-weight: 600 } img { width: 100% }
-"""
+_MOST_ATTRIBUTES_SHOWN = 6
+_PLOTS: tuple[tuple[Kind, str, Callable[..., Axes]], ...] = (
+    (ANY, "Degrees", plots.plot_degrees),
+    (ANY, "Clustering by degree", plots.plot_clustering),
+    (ANY, "Neighbour degree by degree", plots.plot_neighbour_degrees),
+    (ANY, "Distances in the largest component", plots.plot_distances),
+    (ANY, "Cores", plots.plot_cores),
+    (ANY, "Hill plot of the degrees' tail", plots.plot_hill),
+    (ANY, "Community sizes", plots.plot_community_sizes),
+    (ANY, "Removing hubs", plots.plot_hub_removal),
+    (DIRECTED, "In-degrees", partial(plots.plot_degrees, of="in")),
+    (DIRECTED, "Out-degrees", partial(plots.plot_degrees, of="out")),
+    (DIRECTED, "Closed triads", kind_plots.plot_triads),
+    (TWO_MODE, "Degrees on the left side", partial(plots.plot_degrees, of="left")),
+    (TWO_MODE, "Degrees on the right side", partial(plots.plot_degrees, of="right")),
+    (WEIGHTED, "Weights", kind_plots.plot_weights),
+    (WEIGHTED, "Strengths", kind_plots.plot_strengths),
+    (WEIGHTED, "Overlap by weight", kind_plots.plot_weight_overlap),
+)
+_OF_TRIANGLES = (plots.plot_clustering, kind_plots.plot_triads, kind_plots.plot_weight_overlap)
 
 
-def comparison_page(tables: Sequence[Table], graphs: Sequence[Graph], names: Sequence[str]) -> str:
-    """Return the page. The names appear only as escaped text, never inside an image."""
+def comparison_page(
+    table: Table,
+    graphs: Sequence[Graph],
+    names: Sequence[str],
+    mixing: Mapping[str, Sequence[MixingMatrix]],
+) -> str:
+    """Return the page. The graphs' names appear only as escaped text, never inside an image."""
     key = "".join(
         f'<span><i style="background: {colour}"></i>{html.escape(name)}</span>'
-        for name, colour in zip(names, itertools.cycle(_COLOURS))
+        for name, colour in zip(names, itertools.cycle(COLOURS))
     )
-    figures = "\n".join(_figure(title, plot, graphs) for title, plot in _PLOTS.items())
-    return f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>{html.escape(" · ".join(names))}</title>
-<style>{_STYLE}</style>
-</head>
-<body>
-<h1>Graph comparison</h1>
-{"".join(f'<div class="table">{table.html()}</div>' for table in tables)}
-<h2>Distributions</h2>
-<p class="key">{key}</p>
-<div class="plots">
-{figures}
-</div>
-</body>
-</html>
-"""
+    curves = figures([*_curves(graphs), *_numbers(graphs, skipped=mixing)])
+    sections = {"Distributions": f'<p class="key">{key}</p>{curves}'}
+    for attribute, matrices in itertools.islice(mixing.items(), _MOST_ATTRIBUTES_SHOWN):
+        darkest = max(np.nan_to_num(matrix.shares).max(initial=0) for matrix in matrices)
+        sections[f"Who joins whom, by {attribute}"] = figures(
+            (name, partial(kind_plots.plot_matrix, matrix, darkest))
+            for name, matrix in zip(names, matrices, strict=True)
+        )
+    drawn = [(name, graph) for name, graph in zip(names, graphs, strict=True) if _is_drawn(graph)]
+    if drawn:
+        sections["The largest component, coloured by community"] = figures(
+            (name, partial(plot_graph, graph)) for name, graph in drawn
+        )
+    body = (f"<section><h2>{html.escape(h)}</h2>{part}</section>" for h, part in sections.items())
+    return document(" · ".join(names), "Graph comparison", [table], "\n".join(body))
 
 
-def _figure(title: str, plot: Callable[..., Axes], graphs: Sequence[Graph]) -> str:
-    figure = Figure(figsize=(4.4, 3.3), layout="constrained")
-    ax = figure.add_subplot()
-    ax.set_prop_cycle(color=_COLOURS)
-    ax.spines[["top", "right"]].set_visible(False)
+def _is_drawn(graph: Graph) -> bool:
+    return 0 < graph.m <= MOST_EDGES_DRAWN
+
+
+def _curves(graphs: Sequence[Graph]) -> Iterator[Plot]:
+    """Yield the plots that suit all the graphs."""
+    skipped = _OF_TRIANGLES if all(map(TWO_MODE.holds, graphs)) else ()
+    for kind, title, plot in _PLOTS:
+        if all(map(kind.holds, graphs)) and plot not in skipped:
+            yield title, partial(_on_axes, plot, graphs)
+
+
+def _on_axes(plot: Callable[..., Axes], graphs: Sequence[Graph], ax: Axes) -> None:
     plot(*graphs, ax=ax)
-    image = io.BytesIO()
-    figure.savefig(image, format="svg")
-    source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    return f'<figure><figcaption>{title}</figcaption><img alt="{title}" src="{source}"></figure>'
+
+
+def _numbers(graphs: Sequence[Graph], skipped: Mapping[str, object]) -> list[Plot]:
+    """Return a plot for each of the first few columns of numbers that all the graphs have."""
+    found: list[Plot] = []
+    for name in graphs[0].attributes:
+        columns = [graph.attributes.get(name, np.array(None)) for graph in graphs]
+        if name not in skipped and all(x.ndim == 1 and x.dtype.kind in "iuf" for x in columns):
+            plot = partial(kind_plots.plot_tails, x="Value x", y="Share of nodes with value ≥ x")
+            found.append((name, partial(plot, columns, None)))
+    return found[:_MOST_ATTRIBUTES_SHOWN]

@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from graphdial.evaluation.comparison import graph_names
+from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
+from graphdial.measures.communities import communities
 from graphdial.measures.cores import core_numbers
-from graphdial.measures.degrees import DegreeCurve, degree_ccdf, tail_sums
+from graphdial.measures.degrees import DegreeCurve, degrees_of, tail_sums
 from graphdial.measures.distances import surveyed_distances
+from graphdial.measures.hub_removal import hub_removal
+from graphdial.measures.kinds import DIRECTED, TWO_MODE
 from graphdial.measures.mixing import neighbour_degree_by_degree
 from graphdial.measures.tail import hill
 from graphdial.measures.triangles import clustering_by_degree
 from graphdial.runtime.arrays import Array, Ints
+from graphdial.runtime.checks import one_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,10 +29,16 @@ _BINS_A_DOUBLING = 3
 _MOST_MARKERS = 60
 _HILL_POINTS = 400
 _LOWEST_HILL_ORDER = 5
+_COLLAPSED = 0.01
 
 
-def plot_degrees(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
+def plot_degrees(
+    *graphs: object, of: str = "all", names: Names = None, ax: "Axes | None" = None
+) -> "Axes":
     """Plot the share of nodes with degree at least k, on logarithmic axes.
+
+    ``of`` may be ``"in"`` or ``"out"`` for a directed graph, and ``"left"`` or ``"right"`` for a
+    two-mode one.
 
     Examples
     --------
@@ -36,9 +46,9 @@ def plot_degrees(*graphs: object, names: Names = None, ax: "Axes | None" = None)
     >>> gd.plot_degrees([(0, 1), (1, 2), (0, 2), (2, 3)], names=["paw"]).get_xlabel()
     'Degree k'
     """
-    curves = [(k[k > 0], shares[k > 0]) for k, shares, _ in map(degree_ccdf, graphs)]
-    ax = _draw(curves, names, ax, "Degree k", "Share of nodes with degree ≥ k")
-    return _logarithmic(ax, "x", "y")
+    curves = [_degree_tail(_degrees(as_graph(graph), of)) for graph in graphs]
+    ax = draw_curves(curves, names, ax, "Degree k", "Share of nodes with degree ≥ k")
+    return logarithmic(ax, "x", "y")
 
 
 def plot_clustering(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
@@ -51,9 +61,9 @@ def plot_clustering(*graphs: object, names: Names = None, ax: "Axes | None" = No
     'Mean local clustering'
     """
     curves = [_binned(clustering_by_degree(graph)) for graph in graphs]
-    ax = _draw(curves, names, ax, "Degree", "Mean local clustering")
+    ax = draw_curves(curves, names, ax, "Degree", "Mean local clustering")
     ax.set_ylim(bottom=0)
-    return _logarithmic(ax, "x")
+    return logarithmic(ax, "x")
 
 
 def plot_neighbour_degrees(
@@ -68,7 +78,9 @@ def plot_neighbour_degrees(
     'Mean degree of neighbours'
     """
     curves = [_binned(neighbour_degree_by_degree(graph)) for graph in graphs]
-    return _logarithmic(_draw(curves, names, ax, "Degree", "Mean degree of neighbours"), "x", "y")
+    return logarithmic(
+        draw_curves(curves, names, ax, "Degree", "Mean degree of neighbours"), "x", "y"
+    )
 
 
 def plot_distances(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
@@ -81,7 +93,7 @@ def plot_distances(*graphs: object, names: Names = None, ax: "Axes | None" = Non
     'Distance'
     """
     curves = [_shares(surveyed_distances(as_graph(graph), None)) for graph in graphs]
-    return _whole_numbers(_draw(curves, names, ax, "Distance", "Share of pairs"))
+    return _whole_numbers(draw_curves(curves, names, ax, "Distance", "Share of pairs"))
 
 
 def plot_cores(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
@@ -95,8 +107,8 @@ def plot_cores(*graphs: object, names: Names = None, ax: "Axes | None" = None) -
     """
     shares = [_shares(np.bincount(core_numbers(graph))) for graph in graphs]
     curves = [(depths, tail_sums(share)) for depths, share in shares]
-    ax = _draw(curves, names, ax, "Core number k", "Share of nodes in the k-core")
-    return _logarithmic(_whole_numbers(ax), "y")
+    ax = draw_curves(curves, names, ax, "Core number k", "Share of nodes in the k-core")
+    return logarithmic(_whole_numbers(ax), "y")
 
 
 def plot_hill(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
@@ -111,9 +123,52 @@ def plot_hill(*graphs: object, names: Names = None, ax: "Axes | None" = None) ->
     'Largest degrees used'
     """
     curves = [_thinned(*hill(graph)) for graph in graphs]
-    ax = _draw(curves, names, ax, "Largest degrees used", "Tail index α (exponent − 1)")
+    ax = draw_curves(curves, names, ax, "Largest degrees used", "Tail index α (exponent − 1)")
     ax.set_ylim(bottom=0)
-    return _logarithmic(ax, "x")
+    return logarithmic(ax, "x")
+
+
+def plot_community_sizes(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
+    """Plot the share of nodes that are in a community of at least s nodes.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.plot_community_sizes([(0, 1), (1, 2), (0, 2), (3, 4)]).lines[0].get_xydata().tolist()
+    [[2.0, 1.0], [3.0, 0.6]]
+    """
+    tallies = [np.unique(np.bincount(communities(graph)), return_counts=True) for graph in graphs]
+    curves = [(sizes, tail_sums(sizes * each) / int(sizes @ each or 1)) for sizes, each in tallies]
+    ax = draw_curves(curves, names, ax, "Community size s", "Share of nodes in one of size ≥ s")
+    ax.set_ylim(bottom=0)
+    return logarithmic(ax, "x")
+
+
+def plot_hub_removal(*graphs: object, names: Names = None, ax: "Axes | None" = None) -> "Axes":
+    """Plot the largest component that is left as nodes are removed from the highest degree down.
+
+    Examples
+    --------
+    >>> import graphdial as gd
+    >>> gd.plot_hub_removal([(0, 1), (1, 2), (0, 2), (2, 3)]).lines[0].get_ydata()
+    array([1.  , 0.5 , 0.25, 0.  ])
+    """
+    curves = [hub_removal(as_graph(graph)) for graph in graphs]
+    ax = draw_curves(curves, names, ax, "Share of nodes removed", "Share in the largest component")
+    collapses = [removed[(left <= _COLLAPSED).argmax()] for removed, left in curves]
+    ax.set(xlim=(0, max(collapses, default=0) or 1), ylim=(0, None))
+    return ax
+
+
+def graph_names(names: Sequence[str] | None, count: int) -> tuple[str, ...]:
+    """Return one name for each of ``count`` graphs: those given, or else numbers."""
+    if names is None:
+        return tuple(f"graph {number}" for number in range(1, count + 1))
+    if isinstance(names, str) or len(names) != count:
+        raise ValueError(
+            f"names must be a list with one name a graph, {count} in all, not {names!r}"
+        )
+    return tuple(map(str, names))
 
 
 def axes_or_new(ax: "Axes | None") -> "Axes":
@@ -125,24 +180,46 @@ def axes_or_new(ax: "Axes | None") -> "Axes":
     return pyplot.figure(layout="constrained").add_subplot()
 
 
-def _draw(curves: Sequence[Points], names: Names, ax: "Axes | None", x: str, y: str) -> "Axes":
+def draw_curves(
+    curves: Sequence[Points], names: Names, ax: "Axes | None", x: str, y: str
+) -> "Axes":
+    """Draw one line for each graph, on axes labelled ``x`` and ``y``."""
     # Dollar signs would start mathematical text.
     labels = [name.replace("$", r"\$") for name in graph_names(names, len(curves))]
     ax = axes_or_new(ax)
-    for (xs, ys), label in zip(curves, labels, strict=True):
+    for number, ((xs, ys), label) in enumerate(zip(curves, labels, strict=True)):
         marker = "o" if len(xs) <= _MOST_MARKERS else None
-        ax.plot(xs, ys, marker=marker, markersize=3, label=label)
+        # The first line is the wider, so that it shows beneath a faithful twin's.
+        width = 1.3 if number else 2.8
+        ax.plot(xs, ys, marker=marker, linewidth=width, markersize=width + 1.7, label=label)
     ax.set(xlabel=x, ylabel=y)
     if names is not None:
         ax.legend(frameon=False)
     return ax
 
 
-def _logarithmic(ax: "Axes", *axes: str) -> "Axes":
+def logarithmic(ax: "Axes", *axes: str) -> "Axes":
+    """Make the named axes logarithmic."""
     # Matplotlib cannot place logarithmic ticks on empty axes.
     if any(np.size(line.get_xdata()) for line in ax.lines):
         ax.set(**{f"{axis}scale": "log" for axis in axes})
     return ax
+
+
+def _degree_tail(degrees: Ints) -> Points:
+    counts = np.bincount(degrees)
+    present = np.flatnonzero(counts[1:]) + 1
+    return present, tail_sums(counts)[present] / max(len(degrees), 1)
+
+
+def _degrees(graph: Graph, of: str) -> Ints:
+    if one_of("of", of, ("all", "in", "out", "left", "right")) == "all":
+        return degrees_of(graph, None)
+    if of in ("in", "out"):
+        DIRECTED.required(graph, f"a plot of {of}-degrees")
+        return graph.in_degrees if of == "in" else graph.out_degrees
+    TWO_MODE.required(graph, "a plot of one side")
+    return graph.degrees.compress(graph.sides == (of == "right"))
 
 
 def _whole_numbers(ax: "Axes") -> "Axes":
