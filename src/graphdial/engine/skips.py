@@ -69,11 +69,15 @@ def pair_at(position: int, columns: int) -> tuple[int, int]:
 @formula
 def _log(x: float) -> float:
     """Return log x in double precision. Unlike the C library's, a loop of these is vectorised."""
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits - _BITS_OF_ROOT_HALF) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    bits = np.float64(x).view(np.int64) + ((1023 << 52) - _BITS_OF_ROOT_HALF)
+    mantissa = np.int64((bits & (1 << 52) - 1) + _BITS_OF_ROOT_HALF).view(np.float64)
+    biased = np.int64(np.uint64(bits) >> np.uint64(52))
+    exponent = np.int64(biased | 1075 << 52).view(np.float64) - (2.0**52 + 1023)
     t = (mantissa - 1) / (mantissa + 1)
     s = t * t
-    tail = 1 / 11 + s * (1 / 13 + s * (1 / 15 + s * (1 / 17 + s * (1 / 19))))
-    artanh = t * (1 + s * (1 / 3 + s * (1 / 5 + s * (1 / 7 + s * (1 / 9 + s * tail)))))
-    return float(exponent * _LOG_2 + 2 * artanh)
+    # Grouping the terms in pairs lets the processor work on several at once.
+    square = s * s
+    head = (1 + s * (1 / 3)) + square * (1 / 5 + s * (1 / 7))
+    tail = (1 / 13 + s * (1 / 15)) + square * (1 / 17 + s * (1 / 19))
+    tail = (1 / 9 + s * (1 / 11)) + square * tail
+    return float(exponent * _LOG_2 + 2 * t * (head + square * square * tail))

@@ -31,7 +31,9 @@ def word(key: Key, counter: int) -> Key:
 @formula
 def uniform(key: Key, counter: int) -> float:
     """Return a uniform draw strictly between 0 and 1."""
-    return (float(np.int64(word(key, counter) >> np.uint64(12))) + 0.5) * 2.0**-52
+    # Read as the fraction of a float from 1 to 2, the bits need no conversion, which is slow.
+    bits = np.int64(word(key, counter) >> np.uint64(12)) | 1023 << 52
+    return float(np.int64(bits).view(np.float64) - (1 - 2.0**-53))
 
 
 def uniforms(key: Key, first: int, count: int) -> Floats:

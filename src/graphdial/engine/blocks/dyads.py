@@ -27,7 +27,7 @@ from graphdial.engine.skips import gap_scale, pair_at
 from graphdial.engine.sorting import distinct_columns, stable_order
 from graphdial.engine.streams import Key
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints, id_type
-from graphdial.runtime.compiled import kernel
+from graphdial.runtime.compiled import formula, kernel
 
 _NEVER = 1e300
 """Stands in for an infinite mark, so that differences of marks stay defined."""
@@ -175,39 +175,65 @@ def _sift_dyads(
 ) -> int:
     """Draw one job's arcs, as ranks, and return how many there are.
 
-    Candidates and hurdles are those of `sift`. The chances of one arc there, of both, and of one
-    arc back are laid end to end, and the hurdle picks among them or passes them all.
+    Candidates and hurdles are those of `sift`. Each step has a loop of its own, so that none waits
+    for the one before.
     """
-    count, last, has_z = 0, len(factors) - 1, factors.shape[1] > 2
     draws, strides = np.empty(2 * LONGEST_BATCH), np.empty(LONGEST_BATCH, np.int64)
+    pairs, shares = np.empty((LONGEST_BATCH, 2), arcs.dtype), np.empty((3, LONGEST_BATCH))
+    ties, count = np.empty(LONGEST_BATCH, np.int64), 0
     for block in range(blocks[0], blocks[1]):
         span, most = span_of(key, starts, ceiling, block, job - first_job[block]), ceiling[block]
-        none, most_there = corners[block, 0], corners[block, 1]
-        most_back, most_both = corners[block, 2], corners[block, 3]
         scale, position, drawn = gap_scale(most), span.first - 1, 0
         while position < span.stop and most > 0:
             batch = draw_batch(span, most, scale, position, drawn, draws, strides)
-            drawn += batch
+            drawn, size = drawn + batch, 0
             for index in range(batch):
                 position += strides[index]
                 if position >= span.stop:
                     break
                 row, column = pair_at(position, span.columns)
-                row, column = span.first_row + row, span.first_column + column
-                i, j = np.uint64(min(row, last)), np.uint64(min(column, last))
-                sends, receives = factors[i, 0] * factors[j, 1], factors[i, 1] * factors[j, 0]
-                there, back = most_there * sends, most_back * receives
-                hurdle = most * draws[2 * index + 1]
-                if capped:
-                    there, back = min(there, 1.0), min(back, 1.0)
-                    both = there * back
-                    there, back = there - both, back - both
-                else:
-                    mutual = factors[i, 2] * factors[j, 2] if has_z else sends * receives
-                    both = most_both * mutual
-                    hurdle *= none + there + both + back
+                pairs[index, 0], pairs[index, 1] = span.first_row + row, span.first_column + column
+                size += 1
+            _multiply_factors(factors, pairs, size, shares)
+            _choose_ties(corners[block], capped, most, shares, draws, size, ties)
+            for index in range(size):
+                row, column = pairs[index, 0], pairs[index, 1]
                 arcs[np.uint64(count), 0], arcs[np.uint64(count), 1] = row, column
-                count += hurdle < there + both
+                count += ties[index] & 1
                 arcs[np.uint64(count), 0], arcs[np.uint64(count), 1] = column, row
-                count += (hurdle >= there) & (hurdle < there + both + back)
+                count += ties[index] >> 1
     return count
+
+
+@formula
+def _multiply_factors(factors: Floats, pairs: Edges, size: int, shares: Floats) -> None:
+    """Find what share of its block's proportions each pair has: there, back and both."""
+    last, has_z = len(factors) - 1, factors.shape[1] > 2
+    for index in range(size):
+        i, j = np.uint64(min(pairs[index, 0], last)), np.uint64(min(pairs[index, 1], last))
+        there, back = factors[i, 0] * factors[j, 1], factors[i, 1] * factors[j, 0]
+        shares[0, index], shares[1, index] = there, back
+        shares[2, index] = factors[i, 2] * factors[j, 2] if has_z else there * back
+
+
+@formula
+def _choose_ties(
+    corner: Floats, capped: bool, most: float, shares: Floats, draws: Floats, size: int, ties: Ints
+) -> None:
+    """Give each pair 1 for an arc there, plus 2 for an arc back.
+
+    The chances of there alone, both, and back alone are laid end to end, and the hurdle falls in
+    one of them or beyond all.
+    """
+    none, most_there, most_back, most_both = corner[0], corner[1], corner[2], corner[3]
+    for index in range(size):
+        there, back = most_there * shares[0, index], most_back * shares[1, index]
+        both, hurdle = most_both * shares[2, index], most * draws[2 * index + 1]
+        if capped:
+            there, back = min(there, 1.0), min(back, 1.0)
+            both = there * back
+            there, back = there - both, back - both
+        else:
+            hurdle *= none + there + both + back
+        is_back = (hurdle >= there) & (hurdle < there + both + back)
+        ties[index] = (hurdle < there + both) + 2 * is_back
