@@ -5,6 +5,7 @@ from functools import partial
 import igraph
 import networkit
 import numpy as np
+from timing import Sampling
 
 import graphdial as gd
 
@@ -26,7 +27,7 @@ def jobs(edges: int):
     networkit.setNumberOfThreads(1)
 
     def ours(model, **parameters):
-        return lambda: model(**parameters).sample(n=n, rng=1, threads=1)
+        return Sampling(partial(model, **parameters), n)
 
     expected_degree_peers = {
         "NetworKit": lambda: generators.ChungLuGenerator(degree_list).generate(),

@@ -6,6 +6,7 @@ import os
 import networkit
 import numpy as np
 from scipy.spatial import cKDTree
+from timing import Sampling
 
 import graphdial as gd
 
@@ -80,7 +81,7 @@ def _nodes(edges, mean_degree):
 
 
 def _ours(model, n):
-    return lambda: model.sample(n=n, rng=1, threads=1)
+    return Sampling(lambda: model, n)
 
 
 def _radius(n, dimension):

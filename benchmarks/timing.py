@@ -51,3 +51,16 @@ def peak_megabytes(job):
         done.set()
         watcher.join()
     return max(max(readings) - before, 0) / 1e6
+
+
+class Sampling:
+    """A job that builds a model and draws one graph on one thread, or else an ensemble."""
+
+    def __init__(self, build, n):
+        self.build, self.n = build, n
+
+    def __call__(self):
+        return self.build().sample(n=self.n, rng=1, threads=1)
+
+    def ensemble(self, count):
+        return self.build().ensemble(count, n=self.n, rng=1, threads=1)

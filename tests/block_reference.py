@@ -20,3 +20,9 @@ def assert_standard_normal(surplus, variance):
     assert np.abs(z).max() < stats.norm.isf(1e-5 / len(z)) + 0.5
     assert 1e-4 < stats.chi2.cdf(np.sum(z**2), len(z)) < 1 - 1e-4
     assert abs(surplus.sum()) < 4 * math.sqrt(variance.sum())
+
+
+def drawn_both_ways(model, n, count):
+    """Yield graphs drawn one by one, and then as many from an ensemble's batches."""
+    yield from (model.sample(n, rng=seed) for seed in range(count // 2))
+    yield from model.ensemble(count // 2, n, rng=1)

@@ -6,7 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from block_reference import assert_standard_normal, power_law_degrees
+from block_reference import assert_standard_normal, drawn_both_ways, power_law_degrees
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -91,8 +91,7 @@ def test_pairs_are_joined_as_often_as_the_rule_says(name):
     pools = np.floor(5 * np.log1p(np.arange(N))).astype(int)
     i, j = np.triu_indices(N, 1)
     surplus = variance = 0
-    for seed in range(60):
-        graph = model.sample(N, rng=seed)
+    for graph in drawn_both_ways(model, N, 60):
         p, joined = reference(model, graph.marks), adjacency(graph)
         assert joined.max() == 1
         assert not joined.diagonal().any()
@@ -115,13 +114,13 @@ def test_pairs_are_joined_as_often_as_the_rule_says(name):
 )
 def test_every_pair_is_reached_equally_often(model, n, p):
     samples = 1000
-    counts = sum(adjacency(model.sample(n, rng=seed)) for seed in range(samples))
+    counts = sum(map(adjacency, drawn_both_ways(model, n, samples)))
     z = (counts[np.triu_indices(n, 1)] - samples * p) / math.sqrt(samples * p * (1 - p))
     assert np.abs(z).max() < 4
 
 
 def test_pairs_are_independent():
-    graphs = (gd.Gnp(p=0.5).sample(4, rng=seed) for seed in range(2000))
+    graphs = drawn_both_ways(gd.Gnp(p=0.5), 4, 2000)
     codes = [adjacency(graph)[np.triu_indices(4, 1)] @ 2 ** np.arange(6) for graph in graphs]
     assert stats.chisquare(np.bincount(np.array(codes, int), minlength=64)).pvalue > 1e-3
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from block_reference import assert_standard_normal, power_law_degrees
+from block_reference import assert_standard_normal, drawn_both_ways, power_law_degrees
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
@@ -94,8 +94,7 @@ REFERENCES = {
 def test_single_and_mutual_ties_are_as_frequent_as_the_law_says(name):
     model, reference = REFERENCES[name]
     pools, surplus, variance = np.floor(3 * np.log1p(np.arange(N))).astype(int), 0, 0
-    for seed in range(30):
-        graph = model.sample(N, rng=seed)
+    for graph in drawn_both_ways(model, N, 30):
         joined, p = matrix(graph), dyad_chances(model, graph, reference)
         assert joined.max() == 1
         assert joined.sum() == len(graph.pairs)
@@ -117,10 +116,8 @@ def test_single_and_mutual_ties_are_as_frequent_as_the_law_says(name):
     ],
 )
 def test_the_hscms_mean_degree_is_exact(model):
-    degrees = [
-        len(model.sample(N, rng=seed).pairs) / vars(model).get("left_nodes", N)
-        for seed in range(200)
-    ]
+    nodes = vars(model).get("left_nodes", N)
+    degrees = [len(graph.pairs) / nodes for graph in drawn_both_ways(model, N, 200)]
     assert abs(np.mean(degrees) - 6) < 4 * stats.sem(degrees)
 
 
@@ -259,7 +256,7 @@ def test_likelihoods_sum_to_one_and_give_the_entropy_and_the_arcs(degrees):
 )
 def test_the_configuration_model_is_uniform(degrees, count):
     model = gd.Configuration(**degrees)
-    drawn = Counter(matrix(model.sample(rng=seed)).tobytes() for seed in range(60 * count))
+    drawn = Counter(matrix(graph).tobytes() for graph in drawn_both_ways(model, None, 60 * count))
     assert len(drawn) == count
     assert stats.chisquare(list(drawn.values())).pvalue > 1e-3
 

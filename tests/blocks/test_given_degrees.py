@@ -7,6 +7,7 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 import pytest
+from block_reference import drawn_both_ways
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
@@ -160,8 +161,8 @@ def test_the_configuration_model_is_uniform(degrees):
     ]
     model = gd.Configuration(degrees=degrees)
     drawn = Counter(
-        frozenset(map(tuple, np.sort(model.sample(rng=seed).edges).tolist()))
-        for seed in range(5000)
+        frozenset(map(tuple, np.sort(graph.edges).tolist()))
+        for graph in model.ensemble(5000, rng=1, threads=1)
     )
     assert set(drawn) == set(graphs)
     assert stats.chisquare(list(drawn.values())).pvalue > 1e-3
@@ -186,8 +187,8 @@ def test_the_default_number_of_swaps_forgets_the_starting_graph():
 
 def test_gnm_is_uniform():
     drawn = Counter(
-        frozenset(map(frozenset, gd.Gnm(m=2).sample(6, rng=seed).edges.tolist()))
-        for seed in range(1500)
+        frozenset(map(frozenset, graph.edges.tolist()))
+        for graph in drawn_both_ways(gd.Gnm(m=2), 6, 1500)
     )
     assert len(drawn) == math.comb(15, 2)
     assert stats.chisquare(list(drawn.values())).pvalue > 1e-3

@@ -16,6 +16,7 @@ from graphdial.measures.mixing import assortativity
 from graphdial.measures.tables import Table, Tabular
 from graphdial.measures.triangles import clustering, transitivity
 from graphdial.models.base import Model
+from graphdial.models.ensembles import share_threads
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.progress import report_progress, tracked
 from graphdial.runtime.seeds import seed_from
@@ -27,7 +28,6 @@ POOR_FIT = 0.01
 """A model is rejected below this p-value."""
 
 _EDGES_TO_SIMULATE = 2 * 10**7
-_EDGES_WORTH_EVERY_THREAD = 10**6
 _FEWEST_SHOWN, _MOST_SHOWN = 8, 40
 _LEVEL_OF_A_MISS = 0.001
 _VOID = "The intervals do not hold. The tuned model fits more networks."
@@ -137,9 +137,7 @@ def simulate(
     threads: int | None,
 ) -> list[Result]:
     """Return ``measure(graph, threads)`` for one graph from each model."""
-    # Small graphs run side by side; large ones take turns, to spare memory.
-    is_small = n * mean_degree / 2 < _EDGES_WORTH_EVERY_THREAD
-    across, within = (threads, 1) if is_small else (1, threads)
+    across, within = share_threads(n + n * mean_degree / 2, threads)
 
     def measured(job: tuple[Model, int]) -> Result:
         model, seed = job
@@ -148,6 +146,24 @@ def simulate(
 
     results = in_order(measured, [(model, seed_from(rng)) for model in models], across)
     return list(tracked("Simulating the model", results, len(models)))
+
+
+def replicate(
+    measure: Callable[[Graph, int | None], Result],
+    model: Model,
+    count: int,
+    n: int,
+    rng: np.random.Generator,
+    threads: int | None,
+) -> list[Result]:
+    """Return ``measure(graph, threads)`` for ``count`` graphs from one model."""
+    across, within = share_threads(n + model.expected_edges(n), threads)
+
+    def measured(graph: Graph) -> Result:
+        with report_progress(None):
+            return measure(graph, within)
+
+    return list(in_order(measured, model.ensemble(count, n, rng, threads), across))
 
 
 def _check(model: Model, trial: Trial, fitted: Collection[str]) -> dict[str, Check]:
@@ -160,8 +176,8 @@ def _check(model: Model, trial: Trial, fitted: Collection[str]) -> dict[str, Che
         return values
 
     graph, rng = trial.graph, np.random.default_rng(trial.seed)
-    models = [model] * affordable(graph.m, _FEWEST_SHOWN, _MOST_SHOWN)
-    samples = simulate(measure, models, model.size(None), 2 * graph.m / graph.n, rng, trial.threads)
+    count = affordable(graph.m, _FEWEST_SHOWN, _MOST_SHOWN)
+    samples = replicate(measure, model, count, model.size(None), rng, trial.threads)
     checks = {}
     for name, observed in measure(graph, trial.threads).items():
         values = np.array([sample[name] for sample in samples if math.isfinite(sample[name])])

@@ -1,18 +1,21 @@
 """What every model can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from graphdial.engine.batches import Batcher
 from graphdial.engine.cuda.finding import find_gpu
 from graphdial.engine.draw import Draw
 from graphdial.graph import Graph
 from graphdial.io.stream import EdgeStream
+from graphdial.models.ensembles import drawn_in_batches, member_seed, share_threads
 from graphdial.runtime.arrays import Array, Edges, id_type
 from graphdial.runtime.checks import one_of, whole_number
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.seeds import Rng, seed_from
+from graphdial.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from graphdial.models.written import Written
@@ -67,6 +70,27 @@ class Model(ABC):
         self.check_device(device)
         seed = seed_from(rng)
         return self._graph(self.draw(self.size(n), seed), seed, threads, device)
+
+    def ensemble(
+        self, count: int, n: int | None = None, rng: Rng = None, threads: int | None = None
+    ) -> Iterator[Graph]:
+        """Yield ``count`` independent graphs. For small ones this is far faster than `sample`.
+
+        The model is planned once, and small graphs are drawn in batches. Each graph depends on the
+        seed and its place alone, so a longer ensemble starts with the graphs of a shorter one.
+
+        Examples
+        --------
+        >>> import graphdial as gd
+        >>> [graph.m for graph in gd.Gnm(m=40).ensemble(3, n=20, rng=1)]
+        [40, 40, 40]
+        """
+        count, n, seed = whole_number("count", count), self.size(n), seed_from(rng)
+        threads, edges = thread_count(threads), self.expected_edges(n)
+        require_room(n, edges)
+        provenance = {key: value for key, value in self.provenance(seed).items() if key != "seed"}
+        batcher = self._batcher(n, seed, threads)
+        return drawn_in_batches(batcher, count, n + edges, seed, threads, provenance)
 
     def stream(
         self,
@@ -197,6 +221,23 @@ class Model(ABC):
     def _draw_on(self, n: int, seed: int, threads: int | None) -> Draw:
         """Return `draw`. A model whose draw takes work to make does that work on ``threads``."""
         return self.draw(n, seed)
+
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        """Do what all of an ensemble's graphs share, and return what draws each batch of them."""
+        _, within = share_threads(n + self.expected_edges(n), threads)
+        return lambda count, seed: [
+            self._draw_on(n, member_seed(seed, number), within) for number in range(count)
+        ]
+
+    def _by_size(self, n: int, together: Batcher) -> Batcher:
+        """Return a batcher that draws several small graphs ``together``, and any other alone."""
+
+        def batcher(count: int, seed: int) -> Sequence[Draw]:
+            if count > 1 and n > 1:
+                return together(count, seed)
+            return [self.draw(n, member_seed(seed, number)) for number in range(count)]
+
+        return batcher
 
     def _graph(self, draw: Draw, seed: int, threads: int | None, device: str = "cpu") -> Graph:
         if device == "cuda":

@@ -6,17 +6,17 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from graphdial.engine.blocks.draw import BlockDraw
+from graphdial.engine.blocks.draw import BlockDraw, JobDraw
 from graphdial.engine.blocks.dyads import DyadDraw, Dyads
 from graphdial.engine.blocks.nodes import RankedNodes
 from graphdial.engine.blocks.plan import Blocks, Probability
-from graphdial.engine.draw import Draw
+from graphdial.models.block_model import BlockModel
 from graphdial.models.given_degrees import DegreeModel
 from graphdial.runtime.arrays import Floats
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class ChungLu(DegreeModel):
+class ChungLu(DegreeModel, BlockModel):
     """Pairs joined independently with probability min(1, k_i k_j / Σk).
 
     Sampling is exact and costs O(n + m). Node i's expected degree falls short of k_i by k_i² / Σk,
@@ -49,7 +49,7 @@ class ChungLu(DegreeModel):
 
     devices = ("cpu", "cuda")
 
-    def draw(self, n: int, seed: int) -> Draw:
+    def draw(self, n: int, seed: int) -> JobDraw:
         if self.directed:
             weights = dict(zip(("out_weight", "in_weight"), self._by_end, strict=True))
             return DyadDraw(self._dyads, seed, weights.copy)

@@ -14,7 +14,7 @@ from graphdial.engine.spatial.populations import DrawnPopulation
 from graphdial.marks.copulas import Copula, CopulaFamily, Independence
 from graphdial.marks.kernels import NAMED_KERNELS, Kernel, as_kernel
 from graphdial.marks.weights import Empirical, WeightLaw, as_weight_law
-from graphdial.models.spatial import SpatialModel, checked_dimension
+from graphdial.models.spatial import PooledModel, checked_dimension
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import one_of, real_number, whole_number
 
@@ -25,7 +25,7 @@ REGIMES = "fixed_range", "heavy_tail"
 
 
 @dataclass(frozen=True, kw_only=True)
-class CoLaS(SpatialModel):
+class CoLaS(PooledModel):
     """Copula-seeded local latent-space graphs.
 
     Each node has a uniform position on the unit torus and a weight, tied to the first coordinate by

@@ -1,14 +1,16 @@
 """The configuration model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.engine.batches import Batcher
 from graphdial.engine.draw import Draw
-from graphdial.engine.streams import stream_key
-from graphdial.models.edge_switching import BYTES_AN_EDGE, MOST_EDGES, shuffle_edges
+from graphdial.engine.streams import Key, stream_key
+from graphdial.models.edge_switching import BYTES_AN_EDGE, MOST_EDGES, Switching
+from graphdial.models.ensembles import member_seed
 from graphdial.models.given_degrees import DegreeModel, types_of
 from graphdial.models.graphical import (
     arc_levels,
@@ -94,10 +96,46 @@ class Configuration(DegreeModel):
     def draw(self, n: int, seed: int) -> Draw:
         return _SwitchedDraw(self, seed)
 
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        start = _Start(self)
+        return lambda count, seed: [
+            _SwitchedDraw(self, member_seed(seed, number), start) for number in range(count)
+        ]
+
+
+class _Start:
+    """One graph with the degrees, and the chain that moves it.
+
+    Few trades succeed in a dense graph, so there the chain moves the complement.
+    """
+
+    def __init__(self, model: Configuration) -> None:
+        m, degrees = model.expected_edges(model.n), [row.astype(np.int64) for row in model._by_end]
+        require_memory(BYTES_AN_EDGE * m, f"switching {m:,} edges")
+        self.senders, self.receivers = senders, receivers = degrees[0] > 0, degrees[-1] > 0
+        most = senders * (receivers.sum() - receivers), receivers * (senders.sum() - senders)
+        self.ordered, self.is_dense = len(degrees) > 1, 2 * degrees[0].sum() > most[0].sum()
+        if self.is_dense:
+            degrees = [room - row for room, row in zip(most, degrees, strict=False)]
+        self.pairs = some_arcs(*degrees) if self.ordered else some_edges(*degrees)
+        self.chain = Switching(self.pairs, model.swaps_per_edge, ordered=self.ordered)
+
+    def shuffled(self, pairs: Edges, key: Key) -> Edges:
+        """Run the chain on these pairs or their copy, in place, and return the graph's edges."""
+        self.chain.run(pairs, key)
+        if not self.is_dense:
+            return pairs
+        rows, columns = np.flatnonzero(self.senders), np.flatnonzero(self.receivers)
+        joined = rows[:, None] != columns if self.ordered else rows[:, None] < columns
+        gaps = pairs if self.ordered else np.sort(pairs)
+        joined[rows.searchsorted(gaps[:, 0]), columns.searchsorted(gaps[:, 1])] = False
+        row, column = joined.nonzero()
+        return np.column_stack([rows[row], columns[column]]).astype(np.int32)
+
 
 class _SwitchedDraw(Draw):
-    def __init__(self, model: Configuration, seed: int) -> None:
-        self.model, self.key = model, stream_key(seed, "switches")
+    def __init__(self, model: Configuration, seed: int, start: _Start | None = None) -> None:
+        self.model, self.key, self.start = model, stream_key(seed, "switches"), start
         self.n, self.expected_edges = model.n, model.expected_edges(model.n)
         self.directed = model.directed
 
@@ -111,26 +149,5 @@ class _SwitchedDraw(Draw):
         return self.model.sides
 
     def edges(self, threads: int | None) -> Edges:
-        m, degrees = self.expected_edges, [row.astype(np.int64) for row in self.model._by_end]
-        require_memory(BYTES_AN_EDGE * m, f"switching {m:,} edges")
-        senders, receivers = degrees[0] > 0, degrees[-1] > 0
-        sent_at_most = senders * (receivers.sum() - receivers)
-        if 2 * degrees[0].sum() <= sent_at_most.sum():
-            return self._shuffled(degrees)
-        # Few trades succeed in a dense graph, so its complement is shuffled instead.
-        at_most = sent_at_most, receivers * (senders.sum() - senders)
-        gaps = self._shuffled([most - row for most, row in zip(at_most, degrees, strict=False)])
-        rows, columns = np.flatnonzero(senders), np.flatnonzero(receivers)
-        if len(degrees) == 1:
-            joined, gaps = rows[:, None] < columns, np.sort(gaps)
-        else:
-            joined = rows[:, None] != columns
-        joined[rows.searchsorted(gaps[:, 0]), columns.searchsorted(gaps[:, 1])] = False
-        row, column = joined.nonzero()
-        return np.column_stack([rows[row], columns[column]]).astype(np.int32)
-
-    def _shuffled(self, degrees: Sequence[Ints]) -> Edges:
-        ordered = len(degrees) > 1
-        pairs = some_arcs(*degrees) if ordered else some_edges(*degrees)
-        shuffle_edges(pairs, self.key, self.model.swaps_per_edge, ordered=ordered)
-        return pairs
+        start = self.start or _Start(self.model)
+        return start.shuffled(start.pairs.copy() if self.start else start.pairs, self.key)

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import cast
 
 from graphdial.engine.blocks.draw import BlockDraw
-from graphdial.models.base import Model
+from graphdial.models.block_model import BlockModel
 from graphdial.models.hscm import HSCM
 from graphdial.models.parameters import LARGEST_ALPHA, require_one
 from graphdial.runtime.checks import real_number
@@ -13,7 +13,7 @@ from graphdial.theory.hscm import nu_at_radius, radius_for_density
 
 
 @dataclass(frozen=True, kw_only=True)
-class DenseHSCM(Model):
+class DenseHSCM(BlockModel):
     """The `HSCM` with ν in proportion to n, so that its graphon is the same at every size.
 
     Parameters

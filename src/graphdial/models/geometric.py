@@ -12,7 +12,8 @@ from graphdial.engine.spatial.plan import ball_volume
 from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation
 from graphdial.models.mean_degree import require_reachable, solve
 from graphdial.models.parameters import require_one
-from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel, checked_dimension
+from graphdial.models.spatial import LEAST_MEAN_DEGREE, PooledModel, checked_dimension
+from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import real_number
 from graphdial.theory.colas.torus import volume_on_torus
 
@@ -20,7 +21,7 @@ _STEPS = 4096
 
 
 @dataclass(frozen=True, kw_only=True)
-class Geometric(SpatialModel):
+class Geometric(PooledModel):
     """The random geometric graph: uniform points on the unit torus, joined within a radius.
 
     Above temperature 0, two points at a greater Euclidean distance r are joined with probability::
@@ -88,10 +89,9 @@ def _radius_for(density: float, dimension: int, temperature: float) -> float:
     draws = np.linspace(0, 64, _STEPS)
     masses, gains = -np.diff(np.exp(-draws)), np.exp(temperature * (draws[1:] + draws[:-1]) / 2)
 
-    def density_at(power: float) -> float:
-        return float(
-            volume_on_torus((power * gains) ** (1 / dimension), dimension, "euclidean") @ masses
-        )
+    def density_at(power: Floats) -> Floats:
+        volumes = volume_on_torus((power * gains) ** (1 / dimension), dimension, "euclidean")
+        return np.atleast_1d(volumes @ masses)
 
-    guess = density / ball_volume(dimension, max_norm=False)
-    return float(solve(density_at, density, guess) ** (1 / dimension))
+    guess = np.array([density / ball_volume(dimension, max_norm=False)])
+    return float(solve(density_at, density, guess)[0] ** (1 / dimension))

@@ -1,29 +1,30 @@
 """Geometric inhomogeneous random graphs."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from graphdial.engine.rules.girg import girg_rule
 from graphdial.engine.rules.protocol import Rule
-from graphdial.engine.spatial.histogram import histogram_of
+from graphdial.engine.spatial.histogram import Histogram, histogram_of
 from graphdial.engine.spatial.nodes import Population, needs_precision
 from graphdial.engine.spatial.populations import (
     DrawnPopulation,
     GivenPopulation,
     histogram_of_tails,
+    pooled_tails,
 )
 from graphdial.marks.weights import Pareto
-from graphdial.models.mean_degree import Classes, classes_of, require_reachable, solve
-from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel, checked_dimension
+from graphdial.models.mean_degree import classes_of, require_reachable, solve
+from graphdial.models.spatial import LEAST_MEAN_DEGREE, PooledModel, checked_dimension
+from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import real_number
 
 _CLASSES_A_DOUBLING = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class GIRG(SpatialModel):
+class GIRG(PooledModel):
     """The geometric inhomogeneous random graph of Bringmann, Keusch and Lengler.
 
     Nodes have Pareto weights w and uniform positions on the unit torus. Two at distance r, in the
@@ -44,6 +45,11 @@ class GIRG(SpatialModel):
         From 1 to 8.
     temperature
         From 0, where the rule is a threshold, to 1. Clustering falls as it rises.
+
+    References
+    ----------
+    Bringmann, Keusch and Lengler, "Geometric inhomogeneous random graphs", Theoretical Computer
+    Science 760, 35–54 (2019).
 
     Examples
     --------
@@ -66,36 +72,49 @@ class GIRG(SpatialModel):
             temperature=real_number("temperature", self.temperature, at_least=0, at_most=1),
         )
 
-    def population(self, n: int, seed: int) -> Population:
+    def population(self, n: int, seed: int) -> DrawnPopulation:
         quantile = Pareto(self.exponent - 1).upper_quantile
         precise = needs_precision(n / self.mean_degree, self.dimension)
         return DrawnPopulation(n, self.dimension, seed, quantile, precise=precise)
 
     def rule(self, population: Population) -> Rule:
         require_reachable(self.mean_degree, population.n, population.n - 1)
-        volume = self._volume(population) if population.n > 1 else 1.0
-        scale = volume / 2**self.dimension
-        return girg_rule(self.dimension, scale, self.temperature, max_norm=True)
-
-    def _volume(self, population: Population) -> float:
-        """Return the volume within which two nodes of weight 1 are sure to be joined."""
+        if population.n < 2:
+            return self._rule(1.0)
         if isinstance(population, GivenPopulation):
             weights = population.weights
             histogram, power = histogram_of([weights], weights.min(), weights.max()), 1.0
         else:
             assert isinstance(population, DrawnPopulation)
-            histogram = histogram_of_tails(population.n, population.seed)
-            power = 1 / (1 - self.exponent)
-        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING)
-        if self.mean_degree == population.n - 1:
-            return float(2 / classes.weights[0] ** 2)
-        guess = self.mean_degree / classes.product_sum
-        return solve(partial(self._degree_at, classes), self.mean_degree, guess)
+            histogram, power = histogram_of_tails(population.n, population.seed), self._power
+        return self._rule(self._volumes(population.n, histogram, power)[0])
 
-    def _degree_at(self, classes: Classes, volume: float) -> float:
-        # The volume within a pair's distance is uniform, so the mean chance has a closed form.
-        sure = np.minimum(volume * classes.weights[:, None] * classes.weights, 1)
-        if self.temperature > 0:
-            excess = max(1 / self.temperature - 1, 1e-12)
-            sure *= 1 - np.expm1(min(excess, 1e12) * np.log(sure)) / excess
-        return float((sure * classes.pairs).sum())
+    def _pool(self, n: int, count: int, seed: int) -> tuple[DrawnPopulation, list[Rule]]:
+        volumes = self._volumes(n, pooled_tails(n, count, seed), self._power)
+        return self.population(n, seed).pooled(count), list(map(self._rule, volumes))
+
+    @property
+    def _power(self) -> float:
+        """What turns a uniform draw into a weight."""
+        return 1 / (1 - self.exponent)
+
+    def _rule(self, volume: float) -> Rule:
+        scale = volume / 2**self.dimension
+        return girg_rule(self.dimension, scale, self.temperature, max_norm=True)
+
+    def _volumes(self, n: int, histogram: Histogram, power: float) -> Floats:
+        """Return each graph's volume within which two nodes of weight 1 are sure to be joined."""
+        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING)
+        if self.mean_degree == n - 1:
+            return 2 / classes.weights[:, 0] ** 2
+        products = classes.weights[:, :, None] * classes.weights[:, None]
+
+        def degree_at(volumes: Floats) -> Floats:
+            # The volume within a pair's distance is uniform, so the mean chance has a closed form.
+            sure = np.minimum(volumes[:, None, None] * products, 1)
+            if self.temperature > 0:
+                excess = max(1 / self.temperature - 1, 1e-12)
+                sure *= 1 - np.expm1(min(excess, 1e12) * np.log(sure)) / excess
+            return np.asarray(np.einsum("gab,gab->g", sure, classes.pairs))
+
+        return solve(degree_at, self.mean_degree, self.mean_degree / classes.product_sum)

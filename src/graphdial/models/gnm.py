@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from graphdial.engine.batches import Batcher
 from graphdial.engine.blocks.draw import JobDraw
 from graphdial.engine.draw import Draw
 from graphdial.engine.streams import stream_key
+from graphdial.models.ensembles import member_seed
 from graphdial.models.gnp import Gnp
 from graphdial.models.kinds import AlikeNodes
 from graphdial.runtime.arrays import Array, Edges, Ints
@@ -49,7 +51,7 @@ class Gnm(AlikeNodes):
         super().__post_init__()
         self._settle(m=whole_number("m", self.m))
 
-    def draw(self, n: int, seed: int) -> Draw:
+    def draw(self, n: int, seed: int) -> "_ThinnedDraw":
         pairs = self._pair_count(n)
         whole_number(f"m, among {n:,} nodes,", self.m, at_most=pairs)
         denser = Gnp(
@@ -59,6 +61,21 @@ class Gnm(AlikeNodes):
             right_nodes=self.right_nodes,
         )
         return _ThinnedDraw(denser, n, self.m, seed)
+
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        denser = self.draw(n, seed).denser.draw(n, seed)
+
+        def together(count: int, seed: int) -> list[Draw]:
+            generator, draws = _surplus_generator(seed), list[Draw]()
+            for number, drawn in enumerate(denser.siblings(count, seed)):
+                if len(drawn.pairs) >= self.m:
+                    drawn.pairs = _thinned(drawn.pairs, self.m, generator)
+                    draws.append(drawn)
+                else:
+                    draws.append(self.draw(n, member_seed(seed, number)))
+            return draws
+
+        return self._by_size(n, together)
 
 
 class _ThinnedDraw(Draw):
@@ -78,7 +95,7 @@ class _ThinnedDraw(Draw):
             count = sum(map(len, tracked("Counting edges", chunks, draw.job_count)))
             if count >= self.m:
                 break
-        surplus, first = self._surplus(count), 0
+        surplus, first = _surplus(count, self.m, _surplus_generator(self.seed)), 0
         for chunk in draw.chunks(threads):
             begin, end = np.searchsorted(surplus, (first, first + len(chunk)))
             yield chunk[: _drop(chunk, surplus[begin:end] - first)]
@@ -87,7 +104,7 @@ class _ThinnedDraw(Draw):
     def edges(self, threads: int | None) -> Edges:
         graphs = (draw.edges(threads) for draw in self._attempts())
         edges = next(edges for edges in graphs if len(edges) >= self.m)
-        return edges[: _drop(edges, self._surplus(len(edges)))]
+        return _thinned(edges, self.m, _surplus_generator(self.seed))
 
     def marks(self) -> Mapping[str, Array]:
         return {}
@@ -99,9 +116,17 @@ class _ThinnedDraw(Draw):
         for attempt in itertools.count():
             yield self.denser.draw(self.n, int(stream_key(self.seed, f"attempt {attempt}")))
 
-    def _surplus(self, count: int) -> Ints:
-        generator = np.random.default_rng(stream_key(self.seed, "surplus"))
-        return np.sort(generator.choice(count, count - self.m, replace=False))
+
+def _surplus_generator(seed: int) -> np.random.Generator:
+    return np.random.default_rng(stream_key(seed, "surplus"))
+
+
+def _surplus(count: int, m: int, generator: np.random.Generator) -> Ints:
+    return np.sort(generator.choice(count, count - m, replace=False, shuffle=False))
+
+
+def _thinned(edges: Edges, m: int, generator: np.random.Generator) -> Edges:
+    return edges[: _drop(edges, _surplus(len(edges), m, generator))]
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 
 from graphdial.engine.blocks.draw import BlockDraw, JobDraw
 from graphdial.engine.blocks.dyads import DyadDraw, Dyads
-from graphdial.engine.blocks.nodes import RandomNodes, RankedNodes, TwoSides
-from graphdial.engine.streams import stream_key
+from graphdial.engine.blocks.nodes import RandomNodes, RankedNodes, TwoSides, right_seed
+from graphdial.models.block_model import BlockModel
 from graphdial.models.kinds import AlikeNodes, side_density
 from graphdial.models.parameters import density_for, require_one
 from graphdial.runtime.arrays import Floats
@@ -17,7 +17,7 @@ from graphdial.runtime.checks import real_number
 
 
 @dataclass(frozen=True, kw_only=True)
-class Gnp(AlikeNodes):
+class Gnp(AlikeNodes, BlockModel):
     """Every pair joined independently with the same probability. Exact, and O(n + m).
 
     Parameters
@@ -66,7 +66,7 @@ class Gnp(AlikeNodes):
             return DyadDraw(Dyads.alike(n, seed, p), seed)
         nodes: RankedNodes = RandomNodes.alike(self.left_nodes or n, seed)
         if self.right_nodes is not None:
-            right = RandomNodes.alike(self.right_nodes, int(stream_key(seed, "right side")))
+            right = RandomNodes.alike(self.right_nodes, right_seed(seed))
             nodes = TwoSides.join(nodes, right)
         return BlockDraw(nodes, partial(_constant, p), seed)
 

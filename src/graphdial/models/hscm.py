@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes
 from graphdial.graph import Graph
-from graphdial.models.base import MOST_NODES, Model
+from graphdial.models.base import MOST_NODES
+from graphdial.models.block_model import BlockModel
 from graphdial.models.graphical import degree_sequence
 from graphdial.models.parameters import LARGEST_ALPHA, RATE_DOMAIN, density_for, require_one
 from graphdial.runtime.arrays import Floats
@@ -22,7 +23,7 @@ from graphdial.theory.fermi_dirac import fermi_dirac, pair_entropy
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class HSCM(Model):
+class HSCM(BlockModel):
     """The most random sparse graph with a power-law degree distribution.
 
     Each node draws a coordinate x ≤ R with density α exp(α(x − R)), and each pair is joined

@@ -6,12 +6,14 @@ from typing import cast
 
 import numpy as np
 
+from graphdial.engine.batches import Batcher, Drawn, split
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.dyads import DyadDraw, Dyads
-from graphdial.engine.blocks.nodes import RandomNodes, TwoSides
+from graphdial.engine.blocks.nodes import RandomNodes, TwoSides, right_seed
 from graphdial.engine.streams import stream_key, uniforms
 from graphdial.marks.copulas import Copula, Independence
 from graphdial.models.base import Model
+from graphdial.models.block_model import BlockModel
 from graphdial.models.kinds import checked_side_sizes, side_density, size_of_sides
 from graphdial.models.parameters import LARGEST_ALPHA, RATE_DOMAIN, density_for
 from graphdial.runtime.arrays import Floats
@@ -73,23 +75,31 @@ class DirectedHSCM(Model):
         dyads = Dyads.classify(self._coordinates(n, seed), self.expected_edges(n))
         return DyadDraw(dyads, seed, partial(self._marks, n, seed))
 
-    def _coordinates(self, n: int, seed: int) -> Floats:
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        def together(count: int, seed: int) -> list[Drawn]:
+            pool = Dyads.classify(self._coordinates(n, seed, count), self.expected_edges(n))
+            dyads = pool.stacked(np.arange(count * n).reshape(count, n))
+            return split(DyadDraw(dyads, seed, partial(self._marks, n, seed, count)), count)
+
+        return self._by_size(n, together)
+
+    def _coordinates(self, n: int, seed: int, graphs: int = 1) -> Floats:
         out_alpha, in_alpha = cast(float, self.out_exponent) - 1, self.exponent - 1
         radius = radius_for_density(out_alpha, density_for(self.mean_degree, n) or 0.5, in_alpha)
-        sends, receives = (uniforms(stream_key(seed, end), 0, n) for end in ("out", "in"))
+        sends, receives = (uniforms(stream_key(seed, end), 0, graphs * n) for end in ("out", "in"))
         if not self.copula.is_independent:
             receives = self.copula.weight_tail(1 - sends, receives)
         return np.array(
             [coordinate(out_alpha, radius, sends), coordinate(in_alpha, radius, receives)]
         )
 
-    def _marks(self, n: int, seed: int) -> dict[str, Floats]:
-        sends, receives = self._coordinates(n, seed)
+    def _marks(self, n: int, seed: int, graphs: int = 1) -> dict[str, Floats]:
+        sends, receives = self._coordinates(n, seed, graphs)
         return {"out_coordinate": sends, "in_coordinate": receives}
 
 
 @dataclass(frozen=True, kw_only=True)
-class BipartiteHSCM(Model):
+class BipartiteHSCM(BlockModel):
     """The `HSCM` with two sides, each with its own power law of degrees.
 
     Each node draws a coordinate below R with the density α exp(α(x − R)), for its side's
@@ -141,7 +151,7 @@ class BipartiteHSCM(Model):
         left, right = (partial(coordinate, alpha, radius) for alpha in alphas)
         nodes = TwoSides.join(
             RandomNodes.draw(self.left_nodes, seed, left),
-            RandomNodes.draw(self.right_nodes, int(stream_key(seed, "right side")), right),
+            RandomNodes.draw(self.right_nodes, right_seed(seed), right),
         )
         return BlockDraw(nodes, fermi_dirac, seed, _name_marks)
 

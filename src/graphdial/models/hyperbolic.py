@@ -1,6 +1,7 @@
 """Random hyperbolic graphs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,15 +9,17 @@ import numpy as np
 
 from graphdial.engine.rules.hyperbolic import hyperbolic_rule
 from graphdial.engine.rules.protocol import Rule
+from graphdial.engine.spatial.histogram import Histogram
 from graphdial.engine.spatial.nodes import Population
 from graphdial.engine.spatial.populations import (
     DrawnPopulation,
     GivenPopulation,
     histogram_of_tails,
+    pooled_tails,
 )
 from graphdial.models.mean_degree import classes_of, require_reachable, solve
 from graphdial.models.parameters import require_one
-from graphdial.models.spatial import LEAST_MEAN_DEGREE, SpatialModel
+from graphdial.models.spatial import LEAST_MEAN_DEGREE, PooledModel
 from graphdial.runtime.arrays import Array, Floats
 from graphdial.runtime.checks import real_number
 from graphdial.runtime.compiled import kernel
@@ -29,7 +32,7 @@ _FEWEST_LIMITS = 16
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hyperbolic(SpatialModel):
+class Hyperbolic(PooledModel):
     """The random hyperbolic graph of Krioukov, Papadopoulos, Kitsak, Vahdat and Boguñá.
 
     Nodes lie in a hyperbolic disk of radius R, with uniform angles and radii of density
@@ -50,6 +53,11 @@ class Hyperbolic(SpatialModel):
         The γ in P(degree = k) ∝ k^−γ; above 2, and at most 1,000.
     temperature
         From 0, where pairs within distance R are joined, to 1. Clustering falls as it rises.
+
+    References
+    ----------
+    Krioukov, Papadopoulos, Kitsak, Vahdat and Boguñá, "Hyperbolic geometry of complex networks",
+    Physical Review E 82, 036106 (2010).
 
     Examples
     --------
@@ -81,7 +89,7 @@ class Hyperbolic(SpatialModel):
     def population(self, n: int, seed: int) -> Population:
         radius = self.radius or _MOST_RADIUS / 8
         if self.mean_degree is not None and n > 1:
-            radius = self._radius_for(self.mean_degree, n, seed)
+            radius = float(self._radii_for(self.mean_degree, n, histogram_of_tails(n, seed))[0])
         return _Disk(n, seed, radius, self.exponent)
 
     def rule(self, population: Population) -> Rule:
@@ -95,78 +103,99 @@ class Hyperbolic(SpatialModel):
             raise ValueError(f"weights must be from 1 to {centre:g}, not {outside[0]:g}")
         return hyperbolic_rule(self.radius, self.temperature)
 
-    def _radius_for(self, mean_degree: float, n: int, seed: int) -> float:
+    def _pool(self, n: int, count: int, seed: int) -> tuple[DrawnPopulation, Sequence[Rule]]:
+        if self.mean_degree is None:
+            return super()._pool(n, count, seed)
+        radii = self._radii_for(self.mean_degree, n, pooled_tails(n, count, seed))
+        pool = _Disk(n, seed, radii.max(), self.exponent).pooled(count)
+        pool.resize(radii.repeat(n))
+        return pool, [hyperbolic_rule(radius, self.temperature) for radius in radii]
+
+    def _radii_for(self, mean_degree: float, n: int, histogram: Histogram) -> Floats:
+        """Return the radius of each graph's disk."""
         # In a large disk the weight is a power of the tail. In a small one it is a less simple
         # function, so classes are narrow in the tail, however steep the exponent.
         power = 1 / (1 - self.exponent)
-        classes = classes_of(histogram_of_tails(n, seed), power, _CLASSES_A_DOUBLING / -power)
+        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING / -power)
         tails = classes.weights ** (1 / power)
 
-        def degree_at(radius: float) -> float:
-            radii = radius - 2 * np.log(_weight_at(tails, radius, self.exponent))
-            return _mean_degree(radii, classes.pairs, *_limits(radius, self.temperature))
+        def degree_at(disks: Floats) -> Floats:
+            radii = disks[:, None] - 2 * np.log(_weight_at(tails, disks[:, None], self.exponent))
+            return _mean_degrees(np.exp(radii), classes.pairs, *_limits(disks, self.temperature))
 
-        def radius_of(scale: float) -> float:
-            return max(-2 * math.log(scale), _LEAST_RADIUS)
+        def radii_of(scales: Floats) -> Floats:
+            return np.asarray(np.maximum(-2 * np.log(scales), _LEAST_RADIUS))
 
         if mean_degree > (n - 1) / 4:
-            require_reachable(mean_degree, n, degree_at(_LEAST_RADIUS))
+            require_reachable(mean_degree, n, degree_at(np.full(len(tails), _LEAST_RADIUS)).min())
         guess = mean_degree / classes.product_sum
-        return radius_of(solve(lambda scale: degree_at(radius_of(scale)), mean_degree, guess))
+        return radii_of(solve(lambda scales: degree_at(radii_of(scales)), mean_degree, guess))
 
 
 class _Disk(DrawnPopulation):
     def __init__(self, n: int, seed: int, radius: float, exponent: float) -> None:
         quantile = partial(_weight_at, radius=radius, exponent=exponent)
         super().__init__(n, 1, seed, quantile, precise=radius > _PRECISE_RADIUS)
-        self.radius = radius
+        self.radius, self.exponent = radius, exponent
+        self._radii: float | Floats = radius
+
+    def resize(self, radii: Floats) -> None:
+        """Give each node of a pool the radius of its own graph's disk, none above `radius`."""
+        self._radii = radii
+        self.quantile = partial(_weight_at, radius=radii, exponent=self.exponent)
 
     def marks(self) -> dict[str, Array]:
         marks = super().marks()
-        radii = np.maximum(self.radius - 2 * np.log(marks["weight"]), 0)
+        radii = np.maximum(self._radii - 2 * np.log(marks["weight"]), 0)
         return marks | {"radius": radii, "angle": 2 * math.pi * marks["position"][:, 0]}
 
 
-def _weight_at(tails: Floats, radius: float, exponent: float) -> Floats:
+def _weight_at(tails: Floats, radius: float | Floats, exponent: float) -> Floats:
     """Return the weight at the radius within which these shares of the nodes lie."""
     # This solves sinh(a r) = √tail · sinh(a R) for exp(a (r − R)), which cannot overflow.
     steepness = (exponent - 1) / 4
-    centre = math.exp(-2 * steepness * radius)
+    centre = np.exp(-2 * steepness * radius)
     half = tails * ((1 - centre) ** 2 / 4)
     weights: Floats = np.exp(np.log(np.sqrt(half) + np.sqrt(half + centre)) * (-0.5 / steepness))
     return weights
 
 
-def _limits(radius: float, temperature: float) -> tuple[Floats, Floats]:
-    """Write the rule as a mixture of thresholds on cosh(distance), with their masses.
+def _limits(disks: Floats, temperature: float) -> tuple[Floats, Floats]:
+    """Write the rule as a mixture of thresholds on cosh(distance), with their masses, by disk.
 
     A pair is joined when its distance is at most R + 2 · temperature · L, for a logistic L.
     """
+    radius = disks[:, None]
     if temperature == 0:
-        return np.array([math.cosh(radius)]), np.ones(1)
+        return np.cosh(radius), np.ones_like(radius)
     # Distances lie between 0 and 2R, and the logistic's far tails add nothing.
-    low, high = (min(radius / (2 * temperature), tail) for tail in (9, radius / 2 + 12))
-    count = max(math.ceil(low + high), _FEWEST_LIMITS)
+    low, high = (np.minimum(radius / (2 * temperature), tail) for tail in (9, radius / 2 + 12))
+    count = max(math.ceil((low + high).max()), _FEWEST_LIMITS)
     step = (low + high) / count
     logistic = np.arange(0.5, count + 1) * step - low
     masses = step / (2 + 2 * np.cosh(logistic))
-    masses[-1] = 1 / (1 + math.exp(high))
+    masses[:, -1:] = 1 / (1 + np.exp(high))
     return np.cosh(radius + 2 * temperature * logistic), masses
 
 
 @kernel
-def _mean_degree(radii: Floats, pairs: Floats, limits: Floats, masses: Floats) -> float:
-    """Sum, over pairs and over limits on cosh(distance), the share of angles within the limit."""
-    total = 0.0
-    for a in range(len(radii)):
-        for b in range(a + 1):
-            least, most = math.cosh(radii[a] - radii[b]), math.cosh(radii[a] + radii[b])
-            share = 0.0
-            for step in range(len(limits)):
-                if limits[step] >= most:
-                    share += masses[step]
-                elif limits[step] > least:
-                    sine = math.sqrt((limits[step] - least) / (most - least))
-                    share += masses[step] * math.asin(sine) * (2 / math.pi)
-            total += share * pairs[a, b] * (1 + (a != b))
-    return total
+def _mean_degrees(growths: Floats, pairs: Floats, limits: Floats, masses: Floats) -> Floats:
+    """Sum, over pairs and over limits on cosh(distance), the share of angles within the limit.
+
+    ``growths`` are exp(r) for each graph's classes.
+    """
+    totals = np.zeros(len(growths))
+    for graph in range(len(growths)):
+        for a in range(growths.shape[1]):
+            for b in range(a + 1):
+                ratio = growths[graph, a] / growths[graph, b]
+                product = growths[graph, a] * growths[graph, b]
+                least, most, share = (ratio + 1 / ratio) / 2, (product + 1 / product) / 2, 0.0
+                for step, limit in enumerate(limits[graph]):
+                    if limit >= most:
+                        share += masses[graph, step]
+                    elif limit > least:
+                        sine = math.sqrt((limit - least) / (most - least))
+                        share += masses[graph, step] * math.asin(sine) * (2 / math.pi)
+                totals[graph] += share * pairs[graph, a, b] * (1 + (a != b))
+    return totals

@@ -9,7 +9,7 @@ import numpy as np
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import RandomNodes
 from graphdial.marks.weights import WeightLaw, as_weight_law
-from graphdial.models.base import Model
+from graphdial.models.block_model import BlockModel
 from graphdial.models.parameters import RATE_DOMAIN, density_for
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import real_number
@@ -18,7 +18,7 @@ from graphdial.theory.hscm_graphon import WeightAverages
 
 
 @dataclass(frozen=True, kw_only=True)
-class HypersoftConfiguration(Model):
+class HypersoftConfiguration(BlockModel):
     """The `HSCM`'s ensemble with any law of expected degrees in place of the power law.
 
     Nodes draw independent weights w of mean ν, and each pair is joined independently with

@@ -5,7 +5,7 @@ is right on average is wrong for nearly every graph.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,30 +17,41 @@ _TOLERANCE = 1e-4
 
 
 class Classes(NamedTuple):
-    """Nodes of nearly one weight, taken together."""
+    """Nodes of nearly one weight, taken together, in each of some graphs."""
 
     weights: Floats
+    """[graph, class]"""
     pairs: Floats
-    """[a, b]: the ordered pairs of distinct nodes, over the number of nodes."""
+    """[graph, a, b]: the ordered pairs of distinct nodes, over the number of nodes."""
 
     @property
-    def product_sum(self) -> float:
+    def product_sum(self) -> Floats:
         """The mean degree if each pair's probability were the product of its weights."""
-        return float(self.weights @ self.pairs @ self.weights)
+        return np.asarray(np.einsum("ga,gab,gb->g", self.weights, self.pairs, self.weights))
 
 
 def classes_of(histogram: Histogram, power: float, per_doubling: float) -> Classes:
-    """Group nodes whose weights are their counted values to ``power``.
+    """Group nodes whose weights are their counted values to ``power``. A row is a graph.
 
     A class takes its members' mean weight, which is exact while degree is proportional to weight.
     """
-    logs = np.log2(histogram.values) * (power * per_doubling)
-    groups = (logs - logs.min()).astype(np.intp)
-    counts = np.bincount(groups, histogram.counts)
-    totals = np.bincount(groups, histogram.counts * histogram.values**power)[counts > 0]
-    counts = counts[counts > 0]
-    pairs = counts[:, None] * counts - np.diag(np.minimum(counts, counts**2))
-    return Classes(totals / counts, pairs / counts.sum())
+    values, members = np.atleast_2d(histogram.values), histogram.counts.ravel()
+    logs = np.log2(values) * (power * per_doubling)
+    groups = (logs - logs.min(axis=1, keepdims=True)).astype(np.intp)
+    width = int(groups.max()) + 1
+    keys = (groups + width * np.arange(len(values))[:, None]).ravel()
+    counts, totals = (
+        np.bincount(keys, each, width * len(values)).reshape(-1, width)
+        for each in (members, members * values.ravel() ** power)
+    )
+    # Each graph's empty classes go last, where most can be cut off.
+    order = np.argsort(counts == 0, kind="stable")[:, : np.count_nonzero(counts, axis=1).max()]
+    rows = np.arange(len(values))[:, None]
+    counts, totals = counts[rows, order], totals[rows, order]
+    pairs = counts[:, :, None] * counts[:, None]
+    np.einsum("gaa->ga", pairs)[:] -= np.minimum(counts, counts**2)
+    weights = np.divide(totals, counts, out=np.ones(counts.shape), where=counts > 0)
+    return Classes(weights, pairs / counts[0].sum())
 
 
 def require_reachable(mean_degree: float, n: int, most: float) -> None:
@@ -51,17 +62,30 @@ def require_reachable(mean_degree: float, n: int, most: float) -> None:
         )
 
 
-def solve(degree_at: Callable[[float], float], mean_degree: float, guess: float) -> float:
-    """Return the scale at which a rising function, roughly proportional to it, is ``mean_degree``.
+def solve(degree_at: Callable[[Floats], Floats], mean_degree: float, guess: Floats) -> Floats:
+    """Return the scales at which rising functions, roughly proportional to them, reach a degree."""
+    searches = dict(enumerate(map(_secant_steps, np.log(guess).tolist())))
+    at = np.array([next(search) for search in searches.values()])
+    while searches:
+        misses = np.log(degree_at(np.exp(at)) / mean_degree).tolist()
+        for graph, search in list(searches.items()):
+            try:
+                at[graph] = search.send(misses[graph])
+            except StopIteration:
+                del searches[graph]
+    return np.asarray(np.exp(at))
 
-    Secant steps between logarithms take three or four calls, where a bracketing solver takes ten.
+
+def _secant_steps(at: float) -> Generator[float, float, None]:
+    """Yield trials and take their misses, until the last trial is a root.
+
+    Between logarithms this takes three or four trials, where a bracketing solver takes ten.
     """
-    low, high, at = -math.inf, math.inf, math.log(guess)
-    miss, slope = math.log(degree_at(guess) / mean_degree), 1.0
+    low, high, slope = -math.inf, math.inf, 1.0
+    miss = yield at
     while abs(miss) > _TOLERANCE and high - low > _TOLERANCE**2:
         low, high = (at, high) if miss < 0 else (low, at)
         to = at - min(max(miss / slope, -8), 8)
         to = to if low < to < high else (low + high) / 2
-        new_miss = math.log(degree_at(math.exp(to)) / mean_degree)
+        new_miss = yield to
         at, miss, slope = to, new_miss, max((new_miss - miss) / (to - at), 1e-6)
-    return math.exp(at)

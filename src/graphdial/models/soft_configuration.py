@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdial.engine.blocks.draw import BlockDraw
+from graphdial.engine.blocks.draw import BlockDraw, JobDraw
 from graphdial.engine.blocks.dyads import DyadDraw, Dyads
 from graphdial.engine.blocks.nodes import RankedNodes
 from graphdial.engine.blocks.plan import Blocks
-from graphdial.engine.draw import Draw
 from graphdial.graph import Graph
+from graphdial.models.block_model import BlockModel
 from graphdial.models.given_degrees import DegreeModel, types_of
 from graphdial.models.graphical import (
     arc_levels,
@@ -31,7 +31,7 @@ _DIRECTED_MARKS = "out_multiplier", "in_multiplier", "mutual_multiplier"
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class SoftConfiguration(DegreeModel):
+class SoftConfiguration(DegreeModel, BlockModel):
     """The most random graph in which each node has a given expected degree.
 
     Pairs are joined independently with probability 1 / (1 + exp(λ_i + λ_j)). The multipliers λ are
@@ -196,7 +196,7 @@ class SoftConfiguration(DegreeModel):
             return -math.inf
         return -self.entropy() - float(law.multipliers[has_ties] @ surplus[has_ties])
 
-    def draw(self, n: int, seed: int) -> Draw:
+    def draw(self, n: int, seed: int) -> JobDraw:
         if self.directed:
             marks = partial(_directed_marks, self._law.multipliers, self._types)
             return DyadDraw(self._dyads, seed, marks)

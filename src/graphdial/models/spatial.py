@@ -1,14 +1,17 @@
 """What the models on the torus share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.engine.batches import Batcher
 from graphdial.engine.draw import Draw
 from graphdial.engine.rules.protocol import Rule
+from graphdial.engine.spatial import small
 from graphdial.engine.spatial.nodes import HEAVIEST, Population
-from graphdial.engine.spatial.populations import GivenPopulation
+from graphdial.engine.spatial.populations import DrawnPopulation, GivenPopulation
 from graphdial.engine.spatial.sampler import SpatialDraw
 from graphdial.graph import Graph
 from graphdial.models.base import Model
@@ -78,6 +81,21 @@ class SpatialModel(Model):
             )
         seed, population = seed_from(rng), GivenPopulation(masses, places % 1)
         return self._graph(SpatialDraw(self.rule(population), population, seed), seed, threads)
+
+
+class PooledModel(SpatialModel):
+    """A spatial model that draws an ensemble's small graphs together."""
+
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        if n > small.MOST_NODES:
+            return super()._batcher(n, seed, threads)
+        return self._by_size(n, lambda count, seed: small.small_graphs(*self._pool(n, count, seed)))
+
+    def _pool(self, n: int, count: int, seed: int) -> tuple[DrawnPopulation, Sequence[Rule]]:
+        """Return the nodes of several graphs, and their rules. By default they share one."""
+        population = self.population(n, seed)
+        assert isinstance(population, DrawnPopulation)
+        return population.pooled(count), [self.rule(population)] * count
 
 
 def checked_dimension(dimension: int) -> int:

@@ -8,10 +8,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.engine.batches import Batcher
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import RandomNodes
-from graphdial.engine.blocks.plan import Blocks, blocks_between
+from graphdial.engine.blocks.plan import Blocks, Layout
 from graphdial.models.base import Model
+from graphdial.models.block_model import BlockModel
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.checks import one_of, real_number
 
@@ -20,7 +22,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
-class WRandom(Model):
+class WRandom(BlockModel):
     """Nodes uniform on [0, 1], each pair joined independently with probability ``graphon(u, v)``.
 
     Sampling is exact. It costs O(n + m) for a monotone function, O(n + m + k²) for a k × k matrix,
@@ -86,9 +88,12 @@ class WRandom(Model):
             self._require_falling(plan.ceiling, plan.floor)
         else:
             nodes = RandomNodes.draw(n, seed, np.asarray, cuts=np.ones(1))
-            starts, a, _ = blocks_between(nodes.starts)
-            plan = Blocks.from_bounds(starts, np.zeros(len(a)), np.full(len(a), self.at_most))
+            plan = Blocks.from_bounds(Layout.of(nodes), 0.0, self.at_most)
         return BlockDraw(nodes, self._rule, seed, self._name_oriented_marks, plan)
+
+    def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
+        has_bounds = self.monotone or not callable(self.graphon)
+        return (BlockModel if has_bounds else Model)._batcher(self, n, seed, threads)
 
     def _oriented(self, marks: Floats) -> Floats:
         # The sampler wants a rule that falls as marks grow.

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from graphdial.engine.blocks.nodes import RankedNodes
+from graphdial.engine.batches import Drawn, split
+from graphdial.engine.blocks.nodes import RankedNodes, StackedNodes
 from graphdial.engine.blocks.plan import Blocks, Probability
 from graphdial.engine.blocks.sift import sift
 from graphdial.engine.draw import Draw, even_share, region_count
@@ -27,6 +28,10 @@ class JobDraw(Draw):
     @abstractmethod
     def ranked_edges(self, number: int) -> Edges:
         """Return one job's edges, with ranks in place of ids."""
+
+    @abstractmethod
+    def siblings(self, count: int, seed: int) -> list[Drawn]:
+        """Draw ``count`` more graphs of this law at once, with any random marks drawn anew."""
 
     @property
     def job_count(self) -> int:
@@ -81,15 +86,19 @@ class BlockDraw(JobDraw):
     def marks(self) -> Mapping[str, Array]:
         if self.name_marks is None:
             return {}
-        marks = np.empty(self.n)
-        marks[self.nodes.all_ids(1)] = self.nodes.marks(np.arange(self.n, dtype=id_type(self.n)))
-        return self.name_marks(marks)
+        ranks: Array = np.arange(self.n, dtype=id_type(self.n))
+        return self.name_marks(self.nodes.by_id(self.nodes.marks(ranks)))
+
+    def siblings(self, count: int, seed: int) -> list[Drawn]:
+        sides = self.sides()
+        nodes = StackedNodes.stack(*self.nodes.redrawn(count, seed), sides)
+        return split(BlockDraw(nodes, self.rule, seed, self.name_marks), count, sides)
 
     def ranked_edges(self, number: int) -> Edges:
         plan, room, blocks = self.plan, self.plan.room, self.plan.of_job(number)
         edges, doubtful = (np.empty((room, 2), id_type(self.n)) for _ in range(2))
         hurdles = np.empty(room)
-        table = plan.starts, plan.floor, plan.ceiling, plan.first_job
+        table = plan.starts, plan.parts, plan.floor, plan.ceiling, plan.first_job
         count, doubts = sift(number, self.key, *table, blocks, edges, doubtful, hurdles)
         if not doubts:
             return edges[:count]

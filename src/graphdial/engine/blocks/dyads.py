@@ -14,14 +14,15 @@ over candidates only multiplies, and no mark is too large for it.
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from graphdial.engine.batches import Drawn, Marks, split
 from graphdial.engine.blocks.draw import JobDraw
-from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes, RankedNodes
-from graphdial.engine.blocks.plan import Blocks, blocks_between
+from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes, RankedNodes, StackedNodes
+from graphdial.engine.blocks.plan import Blocks, Layout
 from graphdial.engine.blocks.sift import LONGEST_BATCH, draw_batch, span_of
 from graphdial.engine.skips import gap_scale, pair_at
 from graphdial.engine.sorting import distinct_columns, stable_order
@@ -41,6 +42,8 @@ class Dyads(NamedTuple):
 
     nodes: RankedNodes
     plan: Blocks
+    lowest: Floats
+    """[mark, class]"""
     corners: Floats
     """[block]: the proportions of no arc, one from the row's node, one to it, and both."""
     factors: Floats
@@ -56,13 +59,14 @@ class Dyads(NamedTuple):
 
         Node i has the column ``types[i]``, or by default the column i.
         """
-        marks = np.minimum(marks, _NEVER)
+        marks = np.minimum(marks, _NEVER, order="C")
         counts = None if types is None else np.bincount(types, minlength=marks.shape[1])
         classes, count = _classes(marks, counts, arcs)
         lowest = np.full((len(marks), count), _NEVER)
         for least, row in zip(lowest, marks, strict=True):
             np.minimum.at(least, classes, row)
-        factors = np.exp(lowest.T.take(classes, axis=0) - marks.T, order="C")
+        factors = np.ascontiguousarray(lowest.T).take(classes, axis=0)
+        np.exp(np.subtract(factors, marks.T, out=factors), out=factors)
         ids, starts = stable_order(classes if types is None else classes.take(types), count)
         nodes = GivenNodes(starts, lowest[0], lowest[0], np.empty(0), ids)
         factors = factors.take(ids if types is None else types.take(ids), axis=0)
@@ -75,15 +79,25 @@ class Dyads(NamedTuple):
         lowest = np.full((2, 1), -math.log(p) / 2 if p else _NEVER)
         return cls._planned(nodes, lowest, np.ones((1, 2)), True, p * n * max(n - 1, 0))
 
+    def stacked(self, members: Ints) -> "Dyads":
+        """Plan for several graphs side by side, given a row of these nodes' ids for each."""
+        classes = self.nodes.classes().take(members)
+        nodes = StackedNodes.stack(classes, np.zeros(classes.shape), None)
+        ranks = self.nodes.by_id(np.arange(self.nodes.n)).take(members.take(nodes.ranked_ids))
+        lowest = self.lowest.take(classes.take(nodes.ranked_ids[nodes.starts[:-1]]), axis=1)
+        factors = self.factors.take(ranks, axis=0, mode="clip")
+        return self._planned(nodes, lowest, factors, self.capped, self.expected_arcs * len(members))
+
     @classmethod
     def _planned(
         cls, nodes: RankedNodes, lowest: Floats, factors: Floats, capped: bool, arcs: float
     ) -> Self:
-        starts, a, b = blocks_between(nodes.starts)
-        corners, ceiling = np.empty((len(a), 4)), np.empty(len(a))
-        _fill_corners(lowest, a, b, capped, corners, ceiling)
-        plan = Blocks.from_bounds(starts, np.zeros(len(a)), ceiling)
-        return cls(nodes, plan, corners, factors, capped, min(arcs, 2 * plan.expected_candidates))
+        layout = Layout.of(nodes)
+        corners, ceiling = np.empty((len(layout.parts), 4)), np.empty(len(layout.parts))
+        _fill_corners(lowest, layout.classes[0], layout.classes[1], capped, corners, ceiling)
+        plan = Blocks.from_bounds(layout, 0.0, ceiling)
+        arcs = min(arcs, 2 * plan.expected_candidates)
+        return cls(nodes, plan, lowest, corners, factors, capped, arcs)
 
 
 class DyadDraw(JobDraw):
@@ -91,25 +105,30 @@ class DyadDraw(JobDraw):
 
     directed = True
 
-    def __init__(
-        self, dyads: Dyads, seed: int, find_marks: Callable[[], Mapping[str, Array]] = dict
-    ) -> None:
+    def __init__(self, dyads: Dyads, seed: int, find_marks: Marks = dict) -> None:
         super().__init__(dyads.nodes, dyads.plan, seed)
         self.dyads, self.find_marks, self.expected_edges = dyads, find_marks, dyads.expected_arcs
 
     def marks(self) -> Mapping[str, Array]:
         return self.find_marks()
 
+    def siblings(self, count: int, seed: int) -> list[Drawn]:
+        def marks() -> dict[str, Array]:
+            return {name: np.tile(values, count) for name, values in self.marks().items()}
+
+        dyads = self.dyads.stacked(np.tile(np.arange(self.n), (count, 1)))
+        return split(DyadDraw(dyads, seed, marks), count)
+
     def ranked_edges(self, number: int) -> Edges:
-        _, plan, corners, factors, capped, _ = self.dyads
+        _, plan, _, corners, factors, capped, _ = self.dyads
         arcs = np.empty((2 * plan.room, 2), id_type(self.n))
-        table = plan.starts, plan.ceiling, plan.first_job, plan.of_job(number)
+        table = plan.starts, plan.parts, plan.ceiling, plan.first_job, plan.of_job(number)
         return arcs[: _sift_dyads(number, self.key, *table, corners, factors, capped, arcs)]
 
 
 def _classes(marks: Floats, counts: Ints | None, arcs: float) -> tuple[Ints, int]:
     """Return the class of each column of marks, and the number of classes."""
-    partners = marks[[1, 0, 2][: len(marks)]]
+    partners = marks[1], marks[0], marks[-1]
     fine, cell_of = distinct_columns(*map(_cells, marks, partners, [counts] * len(marks)))
     # K classes cost K² blocks and waste about 1/√K of the candidates, which balance here.
     most = min(4 + 0.8 * arcs**0.4, _MOST_CLASSES)
@@ -129,12 +148,19 @@ def _cells(marks: Floats, partners: Floats, counts: Ints | None) -> Ints:
     least, best = marks.min(initial=_NEVER), partners.min(initial=_NEVER)
     if _NEVER in (least, best):
         return np.zeros(len(marks), np.intp)
-    pull = np.exp(best - partners)
+    pull = best - partners
+    np.exp(pull, out=pull)
     total = float(pull.sum() if counts is None else pull @ counts)
     faint = max(math.log(total / _FAINT_DEGREE) - best, least)
-    cells: Ints = ((np.minimum(marks, faint) - least) * _CELLS_A_UNIT + 1).astype(np.intp)
-    cells[marks == _NEVER] = 0
+    cells = np.empty(len(marks), np.intp)
+    _number_cells(marks, least, faint, cells)
     return cells
+
+
+@kernel
+def _number_cells(marks: Floats, least: float, faint: float, cells: Ints) -> None:
+    for index, mark in enumerate(marks):
+        cells[index] = (mark < _NEVER) * int((min(mark, faint) - least) * _CELLS_A_UNIT + 1)
 
 
 @kernel
@@ -165,6 +191,7 @@ def _sift_dyads(
     job: int,
     key: Key,
     starts: Ints,
+    parts: Ints,
     ceiling: Floats,
     first_job: Ints,
     blocks: tuple[int, int],
@@ -182,7 +209,8 @@ def _sift_dyads(
     pairs, shares = np.empty((LONGEST_BATCH, 2), arcs.dtype), np.empty((3, LONGEST_BATCH))
     ties, count = np.empty(LONGEST_BATCH, np.int64), 0
     for block in range(blocks[0], blocks[1]):
-        span, most = span_of(key, starts, ceiling, block, job - first_job[block]), ceiling[block]
+        span = span_of(key, starts, parts, ceiling, block, job - first_job[block])
+        most = ceiling[block]
         scale, position, drawn = gap_scale(most), span.first - 1, 0
         while position < span.stop and most > 0:
             batch = draw_batch(span, most, scale, position, drawn, draws, strides)

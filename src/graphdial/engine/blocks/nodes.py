@@ -15,8 +15,8 @@ import numpy as np
 
 from graphdial.engine.ids import shuffle, shuffled_ids
 from graphdial.engine.sorting import places_among, stable_order
-from graphdial.engine.streams import Key, stream_key, uniform
-from graphdial.runtime.arrays import Array, Floats, Ints, id_type
+from graphdial.engine.streams import Key, stream_key, uniform, uniforms
+from graphdial.runtime.arrays import Array, Floats, Ints, frozen, id_type
 from graphdial.runtime.compiled import formula, kernel
 from graphdial.runtime.threads import in_order
 
@@ -44,9 +44,24 @@ class RankedNodes(ABC):
         """Return 0 or 1 for each node, by id, if the graph is bipartite."""
         return None
 
-    def may_join(self, a: Ints, b: Ints) -> Array | bool:
-        """Say whether the classes ``a`` can have edges to the classes ``b``."""
-        return True
+    def partners(self) -> tuple[Ints, Ints]:
+        """Return, for each class, where the earlier classes that it may join start and stop."""
+        count = len(self.lowest)
+        return np.zeros(count, np.int64), np.full(count, count)
+
+    def classes(self) -> Ints:
+        """Return each node's class, by id."""
+        return self.by_id(np.repeat(np.arange(len(self.lowest)), np.diff(self.starts)))
+
+    def by_id(self, by_rank: Array) -> Array:
+        """Put one value or row for each rank in the order of the ids."""
+        values = np.empty_like(by_rank)
+        values[self.all_ids(1)] = by_rank
+        return values
+
+    @abstractmethod
+    def redrawn(self, count: int, seed: int) -> tuple[Ints, Floats]:
+        """Return the classes and the marks of the nodes of ``count`` more graphs, a row each."""
 
     @abstractmethod
     def marks(self, ranks: Ints) -> Floats:
@@ -95,6 +110,10 @@ class GivenNodes(RankedNodes):
     def all_ids(self, threads: int | None) -> Ints:
         return self.ranked_ids
 
+    def redrawn(self, count: int, seed: int) -> tuple[Ints, Floats]:
+        classes, marks = self.classes(), self.by_id(self.ranked_marks)
+        return np.tile(classes, (count, 1)), np.tile(marks, (count, 1))
+
 
 @dataclass(frozen=True, eq=False)
 class RandomNodes(RankedNodes):
@@ -107,6 +126,8 @@ class RandomNodes(RankedNodes):
     quantile: Callable[[Floats], Floats]
     shares: Floats
     """Class c holds the U from ``shares[c, 0]`` to ``shares[c, 1]``."""
+    cuts: Floats
+    """Where all classes end, the empty ones too."""
     mark_key: Key
     id_key: Key
 
@@ -123,7 +144,7 @@ class RandomNodes(RankedNodes):
         starts, shares = _occupied_classes(sizes, ends)
         lowest, highest = quantile(shares).T
         keys = stream_key(seed, "marks"), stream_key(seed, "ids")
-        return cls(starts, lowest, highest, quantile, shares, *keys)
+        return cls(starts, lowest, highest, quantile, shares, ends, *keys)
 
     @classmethod
     def alike(cls, n: int, seed: int) -> Self:
@@ -151,6 +172,11 @@ class RandomNodes(RankedNodes):
         list(in_order(lambda piece: shuffle(piece, self.id_key, n), pieces, threads))
         return ids
 
+    def redrawn(self, count: int, seed: int) -> tuple[Ints, Floats]:
+        draws = uniforms(stream_key(seed, "marks"), 0, count * self.n)
+        classes, marks = places_among(self.cuts, draws), self.quantile(draws)
+        return classes.reshape(count, -1), marks.reshape(count, -1)
+
 
 @dataclass(frozen=True, eq=False)
 class TwoSides(RankedNodes):
@@ -171,10 +197,18 @@ class TwoSides(RankedNodes):
     def sides(self) -> Ints:
         sides = np.ones(self.n, np.int8)
         sides[slice(self.left.n) if self.members is None else self.members[: self.left.n]] = 0
-        return sides
+        return frozen(sides)
 
-    def may_join(self, a: Ints, b: Ints) -> Array | bool:
-        return np.asarray((a >= len(self.left.lowest)) != (b >= len(self.left.lowest)))
+    def partners(self) -> tuple[Ints, Ints]:
+        left_classes, count = len(self.left.lowest), len(self.lowest)
+        return np.zeros(count, np.int64), left_classes * (np.arange(count) >= left_classes)
+
+    def redrawn(self, count: int, seed: int) -> tuple[Ints, Floats]:
+        left, left_marks = self.left.redrawn(count, seed)
+        right, right_marks = self.right.redrawn(count, right_seed(seed))
+        classes = np.hstack([left, right + left.max(initial=0) + 1])
+        places = slice(None) if self.members is None else np.argsort(self.members)
+        return classes[:, places], np.hstack([left_marks, right_marks])[:, places]
 
     def marks(self, ranks: Ints) -> Floats:
         marks, is_left = np.empty(len(ranks)), ranks < self.left.n
@@ -194,6 +228,37 @@ class TwoSides(RankedNodes):
         ids: Ints = np.concatenate(halves, dtype=id_type(self.n))
         ids[self.left.n :] += self.left.n
         return ids if self.members is None else self.members.take(ids)
+
+
+@dataclass(frozen=True, eq=False)
+class StackedNodes(GivenNodes):
+    """The nodes of several graphs of one size, each graph with classes and ids of its own."""
+
+    first_partners: Ints
+    partner_stops: Ints
+
+    @classmethod
+    def stack(cls, classes: Ints, marks: Floats, sides: Ints | None) -> Self:
+        """Stack graphs given a row each. Any left side's classes come before the right's."""
+        (count, n), width = classes.shape, int(classes.max()) + 1
+        keys = classes + width * np.arange(count)[:, None]
+        ids, starts = stable_order(keys.ravel(), count * width)
+        starts, marks = np.unique(starts), marks.take(ids)
+        lowest, highest = (end.reduceat(marks, starts[:-1]) for end in (np.minimum, np.maximum))
+        graphs, nodes = np.divmod(ids[starts[:-1]], n)
+        first, stop = graphs.searchsorted(graphs), graphs.searchsorted(graphs, "right")
+        if sides is not None:
+            halves = 2 * graphs + sides[nodes]
+            stop = halves.searchsorted(halves)
+        return cls(starts, lowest, highest, marks, ids, first, stop)
+
+    def partners(self) -> tuple[Ints, Ints]:
+        return self.first_partners, self.partner_stops
+
+
+def right_seed(seed: int) -> int:
+    """Return the seed of a bipartite graph's right side."""
+    return int(stream_key(seed, "right side"))
 
 
 def _all_ranks(n: int) -> Ints:

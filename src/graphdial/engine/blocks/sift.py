@@ -26,12 +26,12 @@ class Span(NamedTuple):
 
 
 @formula
-def span_of(key: Key, starts: Ints, ceiling: Floats, block: int, span: int) -> Span:
+def span_of(key: Key, starts: Ints, parts: Ints, ceiling: Floats, block: int, span: int) -> Span:
     """Return one of a block's spans."""
-    below_a, b = pair_at(block, TRIANGLE)
-    first_row, first_column = starts[below_a - 1], starts[b]
-    columns = TRIANGLE if b == below_a - 1 else starts[b + 1] - first_column
-    first, stop = _span_ends(span, pair_count(starts[below_a] - first_row, columns), ceiling[block])
+    a, b = parts[block, 0], parts[block, 1]
+    first_row, first_column = starts[a], starts[b]
+    columns = TRIANGLE if a == b else starts[b + 1] - first_column
+    first, stop = _span_ends(span, pair_count(starts[a + 1] - first_row, columns), ceiling[block])
     return Span(first_row, first_column, columns, first, stop, word(word(key, block), span))
 
 
@@ -57,6 +57,7 @@ def sift(
     job: int,
     key: Key,
     starts: Ints,
+    parts: Ints,
     floor: Floats,
     ceiling: Floats,
     first_job: Ints,
@@ -74,7 +75,7 @@ def sift(
     sure_count, doubtful_count = 0, 0
     draws, strides = np.empty(2 * LONGEST_BATCH), np.empty(LONGEST_BATCH, np.int64)
     for block in range(blocks[0], blocks[1]):
-        span = span_of(key, starts, ceiling, block, job - first_job[block])
+        span = span_of(key, starts, parts, ceiling, block, job - first_job[block])
         first_row, first_column, columns, first, stop, _ = span
         least, most = floor[block], ceiling[block]
         scale, position, drawn = gap_scale(most), first - 1, 0

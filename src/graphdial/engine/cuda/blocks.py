@@ -32,6 +32,7 @@ class Spans(NamedTuple):
     first_segments: Ints
     key: Key
     starts: Ints
+    parts: Ints
     floor: Floats
     ceiling: Floats
 
@@ -79,7 +80,7 @@ def _list_spans(draw: BlockDraw) -> Spans:
     counts = np.diff(plan.first_job, append=plan.job_count - 1) + 1
     blocks = np.repeat(np.arange(len(counts)), counts)
     numbers = np.arange(len(blocks)) - (counts.cumsum() - counts)[blocks]
-    tables = draw.key, plan.starts, plan.floor, plan.ceiling
+    tables = draw.key, plan.starts, plan.parts, plan.floor, plan.ceiling
     spans = Spans(blocks, numbers, np.empty(len(blocks)), np.zeros(len(blocks) + 1, int), *tables)
     _size_spans(spans)
     return spans
@@ -106,7 +107,7 @@ def _name(nodes: RankedNodes, ranks: DeviceArray, device: Device) -> None:
 @formula
 def _span(spans: Spans, entry: int) -> Span:
     block, number = spans.blocks[entry], spans.numbers[entry]
-    return span_of(spans.key, spans.starts, spans.ceiling, block, number)
+    return span_of(spans.key, spans.starts, spans.parts, spans.ceiling, block, number)
 
 
 @kernel

@@ -13,12 +13,12 @@ import numpy as np
 from graphdial.engine.cuda.device import Device, DeviceArray
 from graphdial.engine.cuda.grid import Grid, cells_around, make_grid, place
 from graphdial.engine.cuda.nodes import all_nodes
-from graphdial.engine.lanes import Lanes, bits, convert, repeat
-from graphdial.engine.rules.protocol import Pairs, Rule, stretch
+from graphdial.engine.lanes import Lanes, convert, repeat
+from graphdial.engine.rules.protocol import Pairs, Rule
 from graphdial.engine.spatial.plan import GRADES, Plan
 from graphdial.engine.spatial.sampler import SpatialDraw
 from graphdial.engine.spatial.tile import ROUNDING
-from graphdial.engine.spatial.verdict import CLOSE_CALL, add_axis, win_toss, within_reach_precisely
+from graphdial.engine.spatial.verdict import add_axis, win_toss, within_reach
 from graphdial.engine.streams import Key
 from graphdial.runtime.arrays import Edges, Floats, Ints, id_type
 from graphdial.runtime.compiled import formula
@@ -179,11 +179,7 @@ def _is_edge(rule: Rule, grid: Grid, search: Search, other: int) -> bool:
     weight, other_weight = repeat(grid.weights[search.node]), repeat(grid.weights[other])
     squared = _squared_distance(rule, grid, search.node, other, weight)
     pairs = Pairs(squared, weight, other_weight, search.a, search.b)
-    stretched = stretch(rule, pairs)
-    joined = bits(stretched <= 1 + CLOSE_CALL)
-    if joined != bits(stretched <= 1 - CLOSE_CALL):
-        precisely = _squared_distance(rule, grid, search.node, other, 0.0)
-        joined = within_reach_precisely(rule, pairs, precisely)
+    joined = within_reach(rule, pairs, _squared_distance, (grid, search.node, other))
     if joined and not rule.certain:
         ids = repeat(grid.ids[search.node]), repeat(grid.ids[other])
         joined = win_toss(rule, pairs, search.split, search.key, *ids)

@@ -11,17 +11,16 @@ from graphdial.engine.lanes import (
     repeat,
     where,
 )
-from graphdial.engine.rules.protocol import Pairs, Rule, chance, stretch
+from graphdial.engine.rules.protocol import Pairs, Rule, chance
 from graphdial.engine.spatial.boxes import Boxes, Halvings
 from graphdial.engine.spatial.candidates import MOST_ROOT_DEPTH, Layer, Walk, begin, draw_candidates
 from graphdial.engine.spatial.plan import Plan
 from graphdial.engine.spatial.tile import Tile
 from graphdial.engine.spatial.verdict import (
-    CLOSE_CALL,
     add_axis,
     coin,
     record,
-    within_reach_precisely,
+    within_reach,
 )
 from graphdial.engine.streams import Key, word
 from graphdial.runtime.arrays import Edges
@@ -93,11 +92,8 @@ def _judge(
         weight = gather(sources.weights, nodes)
         squared = _squared_distances(rule, sources, nodes, targets, partners, weight)
         pairs = Pairs(squared, weight, gather(targets.weights, partners), a, b)
-        stretched, chances = stretch(rule, pairs), chance(rule, pairs)
-        joined = bits(stretched <= 1 + CLOSE_CALL)
-        if joined != bits(stretched <= 1 - CLOSE_CALL):
-            squared_precisely = _squared_distances(rule, sources, nodes, targets, partners, 0.0)
-            joined = within_reach_precisely(rule, pairs, squared_precisely)
+        joined = within_reach(rule, pairs, _squared_distances, (sources, nodes, targets, partners))
+        chances = chance(rule, pairs)
         ids, others = gather(sources.ids, nodes), gather(targets.ids, partners)
         coins = coin(key, ids, others, chances) * convert(load(walk.chances, start), chances)
         joined &= bits(filled & (coins < chances) & (chances < split))

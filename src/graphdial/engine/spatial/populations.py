@@ -1,6 +1,8 @@
 """Nodes whose marks are drawn from laws, or given by the user."""
 
+import copy
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -67,6 +69,12 @@ class DrawnPopulation(Population):
             ids = shuffled_ids(stream_key(self.seed, "ids"), self.n, first, count)
         return Nodes(ids, weights, layer_of(self.layers.high, weights), coordinates)
 
+    def pooled(self, count: int) -> Self:
+        """Return the nodes of ``count`` such graphs, one graph after another in a single tile."""
+        pool = copy.copy(self)
+        pool.n, pool.tiles, pool.firsts = count * self.n, 1, np.array([0, count * self.n])
+        return pool
+
     def tails(self, tile: int) -> Floats:
         """Return the uniform draws behind one tile's weights, before any copula."""
         first, last = self.firsts[tile : tile + 2]
@@ -124,6 +132,12 @@ def histogram_of_tails(n: int, seed: int) -> Histogram:
     key, starts = stream_key(seed, "weights"), range(0, n, _TAILS_A_BATCH)
     batches = (uniforms(key, start, min(n - start, _TAILS_A_BATCH)) for start in starts)
     return histogram_of(batches, 2.0**-53, 1.0)
+
+
+def pooled_tails(n: int, count: int, seed: int) -> Histogram:
+    """Return the uniform draws behind the weights of a pooled population, a row for each graph."""
+    tails = uniforms(stream_key(seed, "weights"), 0, count * n).reshape(count, n)
+    return Histogram(tails, np.ones_like(tails))
 
 
 def _share_of(falling: Floats, tails: Floats) -> Floats:

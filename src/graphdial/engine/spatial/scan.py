@@ -3,23 +3,24 @@
 Each pair has its own coin, so the edges do not depend on the grids or on the order of the work.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from graphdial.engine.lanes import WIDTH, Lanes, bits, load, repeat
-from graphdial.engine.rules.protocol import Pairs, Rule, stretch
+from graphdial.engine.lanes import WIDTH, Lanes, load, repeat
+from graphdial.engine.rules.protocol import Pairs, Rule
 from graphdial.engine.spatial.plan import GRADES, Plan
 from graphdial.engine.spatial.runs import Runs, list_runs
 from graphdial.engine.spatial.tile import Tile, tile_gap
 from graphdial.engine.spatial.verdict import (
-    CLOSE_CALL,
     add_axis,
     record,
     squared_gap,
     win_toss,
-    within_reach_precisely,
+    within_reach,
 )
-from graphdial.engine.streams import Key
-from graphdial.runtime.arrays import Edges
+from graphdial.engine.streams import Key, word
+from graphdial.runtime.arrays import Edges, Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 
 
@@ -55,6 +56,40 @@ def scan(
                 count = _test_runs(
                     rule, plan.split[a, b], key, sources, a, targets, b, runs, listed, edges, count
                 )
+    return count
+
+
+class Points(NamedTuple):
+    """Nodes' marks in any order, each array ending in `WIDTH` spare entries."""
+
+    ids: Ints
+    weights: Floats
+    coordinates: Ints
+    unit: float
+
+
+@kernel
+def scan_all(
+    rule: Rule,
+    key: Key,
+    ids: Ints,
+    weights: Floats,
+    coordinates: Ints,
+    unit: float,
+    nodes: tuple[int, int],
+    edges: Edges,
+) -> int:
+    """Test every pair in a run of `Points`, and return the number of edges.
+
+    For a small graph that costs less than planning where to look.
+    """
+    points, count, (first, stop) = Points(ids, weights, coordinates, unit), 0, nodes
+    key = word(key, first)
+    for node in range(first, stop):
+        for start in range(node + 1, stop, WIDTH):
+            joined = _test(rule, 0.0, key, points, 0, np.uint32(node), points, 0, start)
+            if joined := joined & ((1 << min(stop - start, WIDTH)) - 1):
+                count = record(edges, count, joined, ids[node], load(ids, start))
     return count
 
 
@@ -98,10 +133,10 @@ def _test(
     rule: Rule,
     split: float,
     key: Key,
-    sources: Tile,
+    sources: Tile | Points,
     a: int,
     node: np.uint32,
-    targets: Tile,
+    targets: Tile | Points,
     b: int,
     start: int,
 ) -> int:
@@ -109,11 +144,7 @@ def _test(
     weight = repeat(sources.weights[node])
     squared = _squared_distances(rule, sources, node, targets, start, weight)
     pairs = Pairs(squared, weight, load(targets.weights, start), a, b)
-    stretched = stretch(rule, pairs)
-    joined = bits(stretched <= 1 + CLOSE_CALL)
-    if joined != bits(stretched <= 1 - CLOSE_CALL):
-        squared_precisely = _squared_distances(rule, sources, node, targets, start, 0.0)
-        joined = within_reach_precisely(rule, pairs, squared_precisely)
+    joined = within_reach(rule, pairs, _squared_distances, (sources, node, targets, start))
     if not rule.certain:
         ids = repeat(sources.ids[node]), load(targets.ids, start)
         joined &= win_toss(rule, pairs, split, key, *ids)
@@ -122,7 +153,12 @@ def _test(
 
 @formula
 def _squared_distances(
-    rule: Rule, sources: Tile, node: np.uint32, targets: Tile, start: int, like: Lanes
+    rule: Rule,
+    sources: Tile | Points,
+    node: np.uint32,
+    targets: Tile | Points,
+    start: int,
+    like: Lanes,
 ) -> Lanes:
     here, there, unit = sources.coordinates, targets.coordinates, targets.unit
     squared = squared_gap(load(there, start) - here[0, node], unit, like)

@@ -1,5 +1,8 @@
 """Distances, coins and the edge of reach, which both ways of finding pairs share."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from graphdial.engine.lane_math import maximum, minimum
@@ -9,8 +12,7 @@ from graphdial.engine.streams import Key
 from graphdial.runtime.arrays import Edges
 from graphdial.runtime.compiled import formula
 
-CLOSE_CALL = 2.0**-16
-"""A stretch this near 1 is worked out again in double precision."""
+_CLOSE_CALL = 2.0**-16
 
 
 @formula
@@ -28,11 +30,19 @@ def add_axis(rule: Rule, squared: Lanes, steps: Lanes, unit: float) -> Lanes:
 
 
 @formula
-def within_reach_precisely(rule: Rule, pairs: Pairs, squared: Lanes) -> int:
-    """Return the bits of the pairs within reach, given their double-precision squared distances."""
-    weight, other = convert(pairs.weight, squared), convert(pairs.other_weight, squared)
-    precise = Pairs(squared, weight, other, pairs.layer, pairs.other_layer)
-    return int(bits(stretch(rule, precise) <= 1.0))
+def within_reach(rule: Rule, pairs: Pairs, distances: Callable[..., Lanes], ends: Any) -> int:
+    """Return the bits of the pairs within reach.
+
+    A close call is settled in double precision, on the squares ``distances(rule, *ends, 0.0)``.
+    """
+    stretched = stretch(rule, pairs)
+    joined = bits(stretched <= 1 + _CLOSE_CALL)
+    if joined != bits(stretched <= 1 - _CLOSE_CALL):
+        squared = distances(rule, *ends, 0.0)
+        weight, other = convert(pairs.weight, squared), convert(pairs.other_weight, squared)
+        precise = Pairs(squared, weight, other, pairs.layer, pairs.other_layer)
+        joined = bits(stretch(rule, precise) <= 1.0)
+    return int(joined)
 
 
 @formula

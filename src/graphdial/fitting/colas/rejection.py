@@ -21,7 +21,7 @@ def p_value_and_covariance(
     """
     observation = curve.observation
     shrink, limit = n / observation.graph.n, observation.predicted(model)
-    seen = observation.simulated([model] * samples, n, rng)
+    seen = observation.replicated(model, samples, n, rng)
     seen = seen[np.isfinite(seen).all(axis=1)]
     observation.require_freedom(freedom := len(seen) - 1)
     miss = observation.statistics - limit - shrink * (seen.mean(axis=0) - limit)

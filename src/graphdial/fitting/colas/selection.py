@@ -116,7 +116,7 @@ def choose_family(observation: Observation, rng: np.random.Generator) -> Family:
     for _ in range(_BIAS_ROUNDS):
         model = form.model(point)
         size = observation.stand_in_size(model)
-        seen = observation.simulated([at_observed_density(model)] * _BIAS_SAMPLES, size, rng)
+        seen = observation.replicated(at_observed_density(model), _BIAS_SAMPLES, size, rng)
         bias = np.nan_to_num(np.median(seen, axis=0) - observation.predicted(model))
         point = form.solve(target - bias * size / n, point)
 

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from graphdial.fitting.adequacy import simulate
+from graphdial.fitting.adequacy import replicate, simulate
 from graphdial.graph import Graph
 from graphdial.measures.mixing import assortativity
 from graphdial.measures.triangles import node_triangles, transitivity
@@ -97,6 +97,11 @@ class Observation:
         """Return one row of statistics for one graph from each model."""
         measure = partial(_measure, self.mean_degree, self.has_third_summary)
         return np.array(simulate(measure, models, n, self.mean_degree, rng, self.threads))
+
+    def replicated(self, model: CoLaS, count: int, n: int, rng: np.random.Generator) -> Floats:
+        """Return one row of statistics for each of ``count`` graphs from one model."""
+        measure = partial(_measure, self.mean_degree, self.has_third_summary)
+        return np.array(replicate(measure, model, count, n, rng, self.threads))
 
 
 def _measure(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.fitting.adequacy import Trial, affordable, simulate
+from graphdial.fitting.adequacy import Trial, affordable, replicate
 from graphdial.fitting.hscm.likelihood import ALPHA_RANGE, Maximum, log_chances, parameters
 from graphdial.graph import Graph
 from graphdial.models.hscm import HSCM
@@ -67,8 +67,8 @@ def _degree_shares(model: HSCM, found: Maximum, trial: Trial) -> tuple[Ints, Flo
         return np.unique(graph.degrees[graph.degrees >= found.omitted], return_counts=True)
 
     graph, rng = trial.graph, np.random.default_rng([trial.seed, 1])
-    models = [model] * affordable(graph.m, _FEWEST_SAMPLES, _MOST_SAMPLES)
-    samples = simulate(count, models, found.n, 2 * graph.m / found.n, rng, trial.threads)
+    graphs = affordable(graph.m, _FEWEST_SAMPLES, _MOST_SAMPLES)
+    samples = replicate(count, model, graphs, found.n, rng, trial.threads)
     tallies = [tally for tally in (count(graph, None), *samples) if len(tally[0])]
     degrees = np.unique(np.concatenate([present for present, _ in tallies]))
     shares = np.zeros((len(tallies), len(degrees)))
