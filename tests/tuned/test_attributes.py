@@ -164,6 +164,8 @@ def test_no_entry_describes_fewer_than_five_nodes(model_and_twin):
             counts += [*part.sizes]
         if isinstance(part, Category | Words):
             counts += [*part.entries[:, 2]]
+        if isinstance(part, Words):
+            counts += filter(None, part.unlisted)
         if isinstance(part, Category):
             listed = np.bincount(part.entries[:, 0], part.entries[:, 2], len(part.tree))
             counts += filter(None, part.tree.sizes - listed)
@@ -219,3 +221,10 @@ def test_any_small_table_has_a_twin_of_any_size(data, n, size):
     drawn = model.draw(segments[nodes], twin.degrees, segments[nodes], 1, twin)
     assert {*drawn, *model.left_out} == set(columns)
     assert all(len(column) == size for column in drawn.values())
+
+
+def test_a_column_of_very_many_values_stays_within_the_one_that_holds_it():
+    streets = np.arange(6000) // 10
+    columns = {"street": streets.astype(str), "town": (streets // 60).astype(str)}
+    drawn = fitted(gd.Graph(6000, [(0, 1)], attributes=columns))[1].attributes
+    assert np.array_equal(drawn["street"].astype(int) // 60, drawn["town"].astype(int))

@@ -12,6 +12,7 @@ from graphdial.models.tuned.attributes import Attribute, AttributeModel
 from graphdial.models.tuned.columns import Category, Known, large_communities
 from graphdial.models.tuned.likeness import Points, factors
 from graphdial.models.tuned.part import FEWEST_NODES
+from graphdial.models.tuned.tree import LEVELS
 from graphdial.runtime.arrays import Ints
 from graphdial.runtime.blas import one_blas_thread
 
@@ -62,7 +63,9 @@ def fit_attributes(
     listed = large_communities(communities)
     known = Known.of_graph(segments, graph.degrees, communities, listed)
     columns = {name: column for name, column in _columns(graph).items() if column is not None}
-    attributes = [_fit_column(graph, name, column, known) for name, column in columns.items()]
+    # A tree cannot split on all of a column's very many values, so such columns come last.
+    order = sorted(columns, key=lambda name: columns[name].categories > LEVELS)
+    attributes = [_fit_column(graph, name, columns[name], known) for name in order]
     attributes += [fit_features(graph, name, known) for name in _matrices(graph)]
     kept = {attribute.name for attribute in attributes}
     return AttributeModel(

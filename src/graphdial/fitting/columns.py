@@ -38,6 +38,11 @@ class Column(NamedTuple):
     coded: Coded | None
     numbers: Floats | None
 
+    @property
+    def categories(self) -> int:
+        """The number of values, or 0 if the column is no category."""
+        return len(self.coded.values) if self.coded else 0
+
 
 def read_column(graph: Graph, name: str) -> Column | None:
     """Return a column in the forms that can be fitted, or ``None`` if it identifies nodes."""
@@ -112,9 +117,9 @@ def fit_number(numbers: Floats, known: Known) -> Number:
 
 
 def standardised(codes: Ints) -> Any:
-    """Return a sparse column for each common code, scaled so that each code counts alike."""
-    matrix = one_hot(capped := np.minimum(codes, LEVELS - 1))
-    matrix.data *= np.sqrt(len(codes) / np.bincount(capped)[capped])
+    """Return a sparse column for each code, scaled to count alike. Many codes share columns."""
+    matrix = one_hot(folded := codes.astype(np.int64) % LEVELS)
+    matrix.data *= np.sqrt(len(codes) / np.bincount(folded)[folded])
     return matrix
 
 

@@ -26,6 +26,7 @@ _MOST_TOPICS = 256
 _RUNS_OF_A_FEATURE = 24
 _ROWS_TRIED = 5000
 _FOLDS = 4
+_DECIMALS = 4
 
 
 def fit_features(graph: Graph, name: str, known: Known) -> Attribute:
@@ -123,8 +124,8 @@ def _fit_vectors(rows: Floats, known: Known) -> Vectors:
     gaps = len(rows) - is_there.sum(0)
     return Vectors(
         tree=tree,
-        centres=centres,
-        loadings=loadings,
+        centres=centres.round(_DECIMALS),
+        loadings=loadings.round(_DECIMALS),
         spreads=np.sqrt((rest.var(axis=0) - (loadings**2).sum(0)).clip(0)),
         quantiles=tuple(quantiles),
         gaps=gaps * (gaps >= FEWEST_NODES),
@@ -143,7 +144,7 @@ def _fit_words(rows: Any, known: Known) -> Words:
         words = np.flatnonzero(uses >= FEWEST_NODES)
         entries.append(np.column_stack([np.full(len(words), branch), words, uses[words]]))
         uses[words] = above[branch] != branch
-        unlisted.append(uses.sum())
+        unlisted.append(uses.sum() * (uses.sum() >= FEWEST_NODES))
         passed[above[branch]] = passed.get(above[branch], 0) + uses
 
     scores = normal_scores(rows.data)

@@ -115,7 +115,9 @@ class Grower:
                 back = self._gains(sums[order[::-1]], counts[order[::-1]], size=len(rows))
                 if back.max() > gains.max():
                     gains, order = back, order[::-1]
-                is_listed[present[order[: gains.argmax() + 1]]] = True
+                # Of equal splits the evenest is taken, or the tree would shed one level at a time.
+                lopsided = np.abs(counts[order].cumsum() / len(rows) - 0.5)
+                is_listed[present[order[: (gains * (1 - lopsided / 10)).argmax() + 1]]] = True
                 searched = 2 / math.pi * len(present)
             luck = (_SURPRISE + searched) * main
             by_chance = variance * (1 + luck + 2 * math.sqrt(luck * max(1 - main, 0)))
