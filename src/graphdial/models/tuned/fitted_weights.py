@@ -190,7 +190,7 @@ class FittedWeights(Weighting):
             return self
         around = Surroundings(graph, graph.degrees, segments, communities)
         terms = self._terms(around, 0, 0, np.arange(graph.n))
-        shifts, cohesion = self._steered(around, terms)
+        shifts, cohesion = self._steered(around, terms, by_leaf=True)
         by_leaf = leaf_means(terms.leaves, shifts, len(self.tree))
         scores = Quantiles.of(terms.total(cohesion) + by_leaf[terms.leaves], shortest=1)
         return replace(self, centres=self.centres + by_leaf, cohesion=cohesion, scores=scores)
@@ -214,13 +214,16 @@ class FittedWeights(Weighting):
         noise = rng.standard_normal(len(u))[around.edges]
         return _Scores(leaves, fixed + of_nodes[u] + of_nodes[v], spreads * near, spreads * noise)
 
-    def _steered(self, around: Surroundings, terms: _Scores) -> tuple[Floats, float]:
-        """Return what to add to each score, and the cohesion."""
+    def _steered(
+        self, around: Surroundings, terms: _Scores, by_leaf: bool = False
+    ) -> tuple[Floats, float]:
+        """Return what to add to each score, the same within a leaf if asked, and the cohesion."""
         weights, shifts = np.empty((2, len(terms.fixed)))
         shifts[:], cohesion, graph = 0, self.cohesion, around.graph
         rising = self.quantiles.dealt(np.arange(len(weights), dtype=float))
         # A piece of a graph does not show its nodes' strengths.
-        strengths = self.log_strengths if np.array_equal(around.degrees, graph.degrees) else None
+        is_whole = not by_leaf and np.array_equal(around.degrees, graph.degrees)
+        strengths = self.log_strengths if is_whole else None
         lifts, is_joined = np.zeros(graph.n), graph.degrees > 0
         for _ in range(_ROUNDS if np.ptp(rising) else 0):
             weights[(terms.total(cohesion) + shifts).argsort()] = rising
@@ -232,6 +235,8 @@ class FittedWeights(Weighting):
                 found = around.log_strengths(weights)
                 lifts[is_joined] = (strengths.dealt(found) - found) / np.log(rising).std()
                 shifts += _STRENGTH_STEP * lifts.clip(-1, 1)[around.ends].sum(0)
+            if by_leaf:
+                shifts = leaf_means(terms.leaves, shifts)[terms.leaves]
         return shifts, cohesion
 
 
