@@ -122,6 +122,7 @@ def interrupt(scale, folder):
 
 def trillion(scale, folder):
     """Run both tasks of one region of a graph with 10¹² edges, without the other regions' hubs."""
+    from graphdial.graph import Chunk
     from graphdial.io.write import write_chunks
 
     n = int(5e10 * scale)
@@ -133,8 +134,10 @@ def trillion(scale, folder):
     size = sum(field.nbytes for tile in tiles for field in tile if isinstance(field, np.ndarray))
     count = sum(int(tile.layer_starts[-1]) for tile in tiles)
     yield {"regions": draw.regions, "seconds": seconds, "hubs": count, "hub bytes": size}
-    chunks = (sizes.append(len(chunk)) or chunk for chunk in draw.region_chunks(region, []))
-    write = partial(write_chunks, n, chunks, os.devnull, provenance={}, format="parquet", threads=1)
+    chunks = (sizes.append(len(chunk)) or Chunk(chunk) for chunk in draw.region_chunks(region, []))
+    write = partial(
+        write_chunks, draw.without_pairs(), chunks, os.devnull, format="parquet", threads=1
+    )
     yield {"seconds": timed(write)[0], "peak GB": peak_gb(), "edges": sum(sizes)}
 
 

@@ -1,15 +1,20 @@
 """Which of a network's traits do its degrees explain?
 
 python examples/significance.py [NETWORK]
+
+Without a file it takes NetworkX's Les Misérables.
 """
 
 import sys
 
-import networkx as nx
-
 import graphdial as gd
 
-network = gd.read(sys.argv[1]) if len(sys.argv) > 1 else nx.les_miserables_graph()
+if len(sys.argv) > 1:
+    network = gd.read(sys.argv[1])
+else:
+    import networkx
+
+    network = networkx.les_miserables_graph()
 
 
 def core_size(graph):

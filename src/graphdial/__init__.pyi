@@ -29,6 +29,7 @@ from .fitting.labels import node_labels as node_labels
 from .fitting.twin import fit as fit
 from .graph import Graph as Graph
 from .io.convert import as_graph as as_graph
+from .io.convert import union as union
 from .io.degrees import read_degrees as read_degrees
 from .io.node_table import write_node_table as write_node_table
 from .io.read import read as read

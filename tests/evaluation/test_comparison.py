@@ -50,7 +50,7 @@ def test_distances_worked_out_on_paper():
 def test_copies_of_a_graph_are_no_distance_from_it_whatever_their_number():
     club = networkx.karate_club_graph()
     result = gd.compare(club, networkx.disjoint_union_all([club] * 3))
-    assert list(result.distances[1].values()) == pytest.approx([0] * 6, abs=1e-6)
+    assert list(result.distances[1].values()) == pytest.approx([0] * 9, abs=1e-6)
 
 
 @pytest.mark.parametrize(

@@ -42,14 +42,17 @@ def test_networkx_nodes_that_are_ids_keep_them_in_any_order():
     assert gd.as_graph(nx.Graph([(2, 3), (0, 1), (1, 2), (0, 2)])) == gd.Graph(4, PAW)
 
 
-def test_direction_and_weights_are_reported():
+def test_direction_and_weights_are_kept_or_reported():
     directed = [
         nx.DiGraph([(0, 1, {"weight": 2})]),
         igraph.Graph([(0, 1)], directed=True, edge_attrs={"weight": [2]}),
         scipy.sparse.csr_matrix([[0, 2], [0, 0]]),
     ]
-    for graph in map(gd.as_graph, directed):
-        assert (graph.m, graph.dropped.weights, graph.dropped.direction) == (1, True, True)
+    for theirs in directed:
+        assert gd.as_graph(theirs) == gd.Graph(2, [(0, 1)], directed=True, weights=[2])
+        plain = gd.as_graph(theirs, directed=False, weight=False)
+        assert plain == gd.Graph(2, [(0, 1)])
+        assert str(plain.dropped) == "weights or other edge data, direction"
 
 
 def test_stored_zeros_are_not_edges():

@@ -74,9 +74,7 @@ def test_ids_from_zero_need_no_labels(read):
 
 def test_what_was_dropped_is_recorded(read):
     graph = read("# Directed graph\n0 1 5\n1 2 5\n0 2 5\n2 3 5\n3 3 5\n1 0 5\n")
-    assert str(graph.dropped) == (
-        "1 loop, 1 repeated or reversed edge, weights or other edge data, direction"
-    )
+    assert str(graph.dropped) == "1 loop, 1 repeated or reversed edge, weights or other edge data"
 
 
 def test_options_settle_what_the_file_leaves_open(read, named):
@@ -92,28 +90,16 @@ def test_the_sides_of_a_konect_bipartite_graph_stay_apart(read, named):
     assert named(read("% bip unweighted\n1 1\n")) == "column 1-row 1"
 
 
-@pytest.mark.parametrize("sizes", ["30 30", "30 30 30"])
-def test_a_first_line_of_counts_is_not_an_edge(read, sizes):
-    with pytest.warns(UserWarning, match="counts of nodes and edges"):
-        assert read(f"{sizes}\n{lines(RING)}") == gd.Graph(30, RING)
-
-
 @pytest.mark.parametrize(
-    ("text", "note"),
-    [
-        ("chef,dish\na,b\nb,c\nc,a\n", "give --header"),
-        ("when,who,whom\n1,2,3\n", "give --columns"),
-        (lines(RING) + "NA 4\n", "numbers except for \\['NA'\\]"),
-        ("source,target\n#N/A,1\n1,2\n", "numbers except"),
-        ("5\n0 1\n1 2\n", "line 1 holds one number"),
-        ("4 3\n1 2\n2 3\n3 4\n", "if it counts the edges"),
-        ("Ada Bo\nBo ada\n", "look alike"),
-        ("1 2.0\n2 1\n", "look alike"),
-    ],
+    ("sizes", "n"), [("30 30", 30), ("30 30 30", 30), ("33 30", 33), ("30", 30)]
 )
-def test_a_doubtful_reading_is_announced(read, text, note):
-    with pytest.warns(UserWarning, match=note):
-        read(text)
+def test_a_first_line_of_counts_is_not_an_edge(read, sizes, n):
+    assert read(f"{sizes}\n{lines(RING)}") == gd.Graph(n, RING)
+
+
+def test_names_that_differ_by_case_are_two_nodes_with_a_note(read):
+    with pytest.warns(UserWarning, match="look alike"):
+        assert read("Ada Bo\nBo ada\n").n == 3
 
 
 @pytest.mark.parametrize(

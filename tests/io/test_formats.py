@@ -49,7 +49,9 @@ LABELLED = {
 
 @pytest.mark.parametrize("name", PATH_AND_ISOLATED)
 def test_numbered_formats(read, name):
-    assert read(PATH_AND_ISOLATED[name], name) == gd.Graph(4, [(0, 1), (1, 2)])
+    assert read(PATH_AND_ISOLATED[name], name, directed=False, weight=False) == gd.Graph(
+        4, [(0, 1), (1, 2)]
+    )
 
 
 @pytest.mark.parametrize("name", LABELLED)
@@ -59,12 +61,10 @@ def test_labelled_formats(read, named, name):
 
 
 def test_matrices_with_two_kinds_of_node_are_bipartite(read, named):
-    with pytest.warns(UserWarning, match="bipartite"):
-        assert named(read(",x,y,z\na,1,0,1\nb,0,1,0\n")) == "a-x a-z b-y"
-    with pytest.warns(UserWarning, match="bipartite"):
-        assert (
-            named(read("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 1\n")) == "0-2"
-        )
+    graph = read(",x,y,z\na,1,0,1\nb,0,1,0\n")
+    assert (named(graph), graph.sides.tolist()) == ("a-x a-z b-y", [0, 0, 1, 1, 1])
+    graph = read("%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 1\n")
+    assert graph == gd.Graph(5, [(0, 2)], sides=[0, 0, 1, 1, 1])
 
 
 @pytest.mark.parametrize(
@@ -138,9 +138,9 @@ def test_a_header_that_claims_too_many_nodes_is_refused(read, name, text):
         ("a.gml", "graph [\nedge [ source 1 ]\n]", "line 2: an edge has no target"),
         ("a.graphml", "<graphml>\n<graph>\n<node", "line 3: the XML is broken"),
         ("a.graphml", '<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "entity declarations"),
-        ("a.csv", ",a,b,c\na,0,1,0\nb,1,0,1\n", "must be square"),
+        ("a.csv", ",a,b,c\na,0,1,0\nb,1,0,1\n", "cut short"),
         ("a.parquet", "1 2\n2 3\n3 4\n", "Parquet"),
-        ("a.xlsx", "PK", "save the sheet as CSV"),
+        ("a.xls", "PK", "save it as .xlsx"),
     ],
 )
 def test_a_broken_file_is_named_with_the_line_and_cause(read, name, text, cause):
@@ -163,7 +163,7 @@ def test_real_files_give_their_published_figures(shared, folder):
         graph = gd.read(shared / folder / row["file"])
         sizes = [int(row[name]) for name in ("nodes", "edges", "max_degree")]
         assert [graph.n, graph.m, graph.degrees.max()] == sizes, row["file"]
-        theirs = graph.to_igraph()
+        theirs = gd.Graph(graph.n, graph.edges).to_igraph()
         found = theirs.transitivity_undirected(), theirs.assortativity_degree()
         expected = float(row["transitivity"]), float(row["assortativity"])
         assert found == pytest.approx(expected, abs=1e-6), row["file"]
@@ -206,7 +206,7 @@ def test_damaged_files_give_a_graph_or_a_message(tmp_path, saved):
     for name, data in samples * 25:
         try:
             graph = gd.read(path := saved(damaged(data, rng), name), threads=1)
-            assert graph == gd.Graph(graph.n, graph.edges, labels=graph.labels)
+            assert not gd.Graph(graph.n, graph.pairs, graph.directed).dropped
         except ValueError as error:
             messages.append((str(path), str(error)))
     assert messages

@@ -13,13 +13,21 @@ import pytest
 import scipy.io
 
 import graphdial as gd
-from graphdial.io.parts import Folder, part_name
-from graphdial.io.write import can_stream, check_destination, write_chunks
+from graphdial.graph import Chunk
+from graphdial.io import write
+from graphdial.io.formats.parts import Folder
+from graphdial.io.stream import EdgeStream
+from graphdial.io.write import check_destination
 
 WHOLE = ["a.txt", "a.txt.gz", "a.txt.bz2", "a.txt.xz", "a.txt.zst", "a.parquet", "a.parquet.gz"]
-WHOLE += ["a/", "a.e", "a.npz", "a.mtx", "a.graph", "a.graphml"]
+WHOLE += ["a/", "a.e", "a.npz", "a.mtx", "a.graph", "a.graphml", "a.gexf", "a.gml", "a.json"]
 STREAMED = ["a.txt", "a.txt.gz", "a.csv", "a.el", "a.e", "a.parquet", "a/"]
 GRAPH = gd.Graph(50, np.random.default_rng(1).integers(50, size=(400, 2)))
+
+
+def write_chunks(n, chunks, path, provenance=None, **options):
+    nodes = gd.Graph(n, []).replace(provenance=provenance)
+    write.write_chunks(nodes, map(Chunk, chunks), path, **options)
 
 
 def contents(folder):
@@ -33,14 +41,17 @@ def test_graphs_come_back_with_their_isolated_nodes(tmp_path, name, graph):
     assert gd.read(tmp_path / name) == graph
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.el", "a.npy"])
+@pytest.mark.parametrize("name", ["a.el", "a.npy"])
 def test_a_format_that_loses_isolated_nodes_says_so(tmp_path, name):
     with pytest.warns(UserWarning, match=r"isolated nodes \(2 here\)"):
         gd.write(gd.Graph(4, [(0, 1)]), tmp_path / name)
     assert gd.read(tmp_path / name) == gd.Graph(2, [(0, 1)])
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.parquet", "a.npz", "a.graphml"])
+@pytest.mark.parametrize(
+    "name",
+    ["a.csv", "a.tsv", "a.txt", "a.parquet", "a.npz", "a.graphml", "a.gexf", "a.gml", "a.json"],
+)
 def test_labels_come_back(tmp_path, named, name):
     labels = ["007", '<script> & "x"', "Doe, Zoë", "two\nlines", "#tag"]
     graph = gd.Graph(5, [(0, 1), (1, 2), (2, 3), (4, 0)], labels=labels)
@@ -55,12 +66,11 @@ def test_labels_of_isolated_nodes_come_back_from_parquet(tmp_path):
 
 def test_a_format_that_loses_labels_says_so(tmp_path):
     with pytest.warns(UserWarning, match="numbers the nodes"):
-        gd.write(gd.Graph(2, [(0, 1)], labels="ab"), tmp_path / "a.txt")
+        gd.write(gd.Graph(2, [(0, 1)], labels="ab"), tmp_path / "a.el")
 
 
 def test_labels_cannot_run_as_formulas(tmp_path):
-    with pytest.warns(UserWarning, match="formula"):
-        gd.write(gd.Graph(2, [(0, 1)], labels=["=1+1", "-5"]), tmp_path / "a.csv")
+    gd.write(gd.Graph(2, [(0, 1)], labels=["=1+1", "-5"]), tmp_path / "a.csv")
     assert (tmp_path / "a.csv").read_text() == 'source,target\n"\'=1+1","-5"\n'
 
 
@@ -84,7 +94,7 @@ def test_labels_cannot_run_as_formulas(tmp_path):
 )
 def test_other_libraries_read_what_is_written(tmp_path, name, load):
     gd.write(GRAPH, f"{tmp_path}/{name}")
-    assert gd.as_graph(load(f"{tmp_path}/{name}")) == GRAPH
+    assert gd.as_graph(load(f"{tmp_path}/{name}"), directed=False, keep=[]) == GRAPH
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.parquet", "a/"])
@@ -101,21 +111,20 @@ def test_files_depend_on_neither_chunks_nor_threads(tmp_path, name):
     for pieces in (1, 7):
         (folder := tmp_path / str(pieces)).mkdir()
         chunks = iter(np.array_split(GRAPH.edges.astype(np.int64), pieces))
-        write_chunks(50, chunks, f"{folder}/{name}", provenance={}, threads=pieces)
+        write_chunks(50, chunks, f"{folder}/{name}", threads=pieces)
         written.append(sorted(contents(folder).values()))
-    assert can_stream(name)
     assert written[0] == written[1]
     assert gd.read(folder / name) == GRAPH
 
 
 def test_many_batches_stay_in_order(tmp_path):
     edges = np.arange(300_000).reshape(-1, 2)
-    write_chunks(300_000, np.array_split(edges, 11), tmp_path / "a.el", provenance={}, threads=2)
+    write_chunks(300_000, np.array_split(edges, 11), tmp_path / "a.el", threads=2)
     np.testing.assert_array_equal(np.loadtxt(tmp_path / "a.el"), edges)
 
 
 def test_ids_widen_to_64_bits(tmp_path):
-    write_chunks(2**33, [np.array([[0, 2**32]])], tmp_path / "a.parquet", provenance={})
+    write_chunks(2**33, [np.array([[0, 2**32]])], tmp_path / "a.parquet")
     assert pd.read_parquet(tmp_path / "a.parquet").to_numpy().tolist() == [[0, 2**32]]
 
 
@@ -126,11 +135,11 @@ def test_a_failed_write_leaves_the_old_graph_and_nothing_else(tmp_path, monkeypa
         yield GRAPH.edges
         raise failure
 
-    monkeypatch.setattr("graphdial.io.parts._BATCH", 4)
+    monkeypatch.setattr("graphdial.io.formats.parquet.ROWS_PER_GROUP", 4)
     gd.write(gd.Graph(2, [(0, 1)]), f"{tmp_path}/{name}")
     before = contents(tmp_path)
     with pytest.raises(type(failure)):
-        write_chunks(50, chunks(), f"{tmp_path}/{name}", provenance={})
+        write_chunks(50, chunks(), f"{tmp_path}/{name}")
     assert contents(tmp_path) == before
 
 
@@ -138,11 +147,12 @@ def test_a_killed_write_leaves_the_old_file(tmp_path):
     (tmp_path / "a.txt").write_text("old")
     script = """if True:
         import os, numpy
+        from graphdial.graph import Chunk, Graph
         from graphdial.io.write import write_chunks
         def chunks():
-            yield numpy.ones((10**5, 2), int)
+            yield Chunk(numpy.ones((10**5, 2), int))
             os._exit(9)
-        write_chunks(2, chunks(), "a.txt", provenance={}, threads=1)"""
+        write_chunks(Graph(2, []), chunks(), "a.txt", threads=1)"""
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 9
     assert (tmp_path / "a.txt").read_text() == "old"
     with pytest.raises(ValueError, match="never finished"):
@@ -163,7 +173,7 @@ def test_bad_destinations_are_refused_beforehand(tmp_path):
     with pytest.raises(FileNotFoundError, match="no folder"):
         check_destination(tmp_path / "missing" / "a.txt")
     with pytest.raises(ValueError, match="whole graph in memory"):
-        write_chunks(2, [], tmp_path / "a.graph", provenance={})
+        write_chunks(2, [], tmp_path / "a.graph")
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(FileExistsError, match=r"thesis\.tex"):
         check_destination(tmp_path)
@@ -172,17 +182,17 @@ def test_bad_destinations_are_refused_beforehand(tmp_path):
 def test_a_folder_is_a_graph_only_with_a_whole_manifest_and_every_part(tmp_path):
     folder = pickle.loads(pickle.dumps(Folder.at(tmp_path.as_uri())))
     for index, edges in enumerate(np.array_split(GRAPH.edges, 3)):
-        folder.write_part(part_name(index), 50, [edges])
+        folder.write_parts(f"part-0000{index}", EdgeStream(gd.Graph(50, edges)))
     with pytest.raises(ValueError, match="unfinished"):
         gd.read(tmp_path)
-    folder.write_manifest(50, folder.finished_parts(), {"seed": 1})
+    folder.commit(EdgeStream(GRAPH), folder.finished())
     assert gd.read(tmp_path) == GRAPH
     manifest = (tmp_path / "_manifest.json").read_text()
     assert json.loads(manifest)["edges"] == GRAPH.m
-    folder.write_part(part_name(1), 50, [GRAPH.edges[:1]])
+    gd.write(gd.Graph(50, [(0, 1)]), part := tmp_path / "part-00001-000.parquet")
     with pytest.raises(ValueError, match="edges in part-00001"):
         gd.read(tmp_path)
-    folder.delete([part_name(1)])
+    part.unlink()
     with pytest.raises(ValueError, match="is missing"):
         gd.read(tmp_path)
     (tmp_path / "_manifest.json").write_text(manifest[:-9])

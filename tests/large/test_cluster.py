@@ -10,7 +10,7 @@ import pyarrow.dataset
 import pytest
 
 import graphdial as gd
-from graphdial.io.parts import Folder
+from graphdial.io.formats.parts import Folder
 from graphdial.models import written
 from graphdial.runtime.progress import report_progress
 
@@ -88,8 +88,8 @@ def test_estimates_miss_by_their_standard_errors(client, in_memory, tmp_path, mo
     monkeypatch.setattr(measuring, "SAMPLE_EDGES", in_memory.m // 20)
     misses = []
     for seed in range(12):
-        parts = folder.finished_parts()
-        found = measuring.estimate_parts(client, folder, parts, N, seed, threads=1)
+        regions, nodes = [folder.finished()], gd.Graph(N, [])
+        found = measuring.estimate_parts(client, folder, regions, nodes, seed, threads=1)
         errors = found.standard_errors
         misses.append([(found[name] - exact[name]) / error for name, error in errors.items()])
     assert len(errors) == 5
@@ -113,8 +113,9 @@ def test_a_stopped_run_keeps_the_old_graph_and_resumes(client, in_memory, tmp_pa
     (tmp_path / "_manifest.json").unlink()
     with pytest.raises(ValueError, match="unfinished"):
         gd.read(tmp_path)
-    before = parts_of(tmp_path)
-    del before["part-00000.parquet"]
+    assert pyarrow.dataset.dataset(tmp_path).count_rows() == old.m
+    waiting = parts_of(tmp_path / "_graphdial-unfinished")
+    before = {name: waiting[name] for name in Folder.at(tmp_path).finished()}
     MODEL.write(tmp_path, N, rng=1, scheduler=client)
     assert before
     assert before.items() <= parts_of(tmp_path).items()

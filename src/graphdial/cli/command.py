@@ -14,7 +14,7 @@ from typer import BadParameter
 from graphdial.cli import reading
 
 WRITTEN = ("output", "node_data", "html")
-"""The parameters that name what a command writes. A file named by any other is one that it reads."""
+"""The parameters that name what a command writes. Any other file is one that it reads."""
 
 
 def command(function: Callable[..., None]) -> Callable[..., None]:

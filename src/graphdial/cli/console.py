@@ -30,6 +30,10 @@ def describe(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}"
     if isinstance(error, MemoryError):
         return "out of memory"
+    if isinstance(error, RecursionError):
+        return "the input is nested too deeply"
+    if isinstance(error, OverflowError):
+        return f"a number is too large ({error})"
     return str(error) if isinstance(error, ValueError | OSError) else repr(error)
 
 

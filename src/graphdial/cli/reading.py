@@ -35,8 +35,12 @@ Sheet = Annotated[str | None, Option("--sheet", help="The sheet of a workbook th
 AsListed = Annotated[
     bool,
     Option(
-        "--as-listed", help="Take every row as an edge and every name as a node, even 0 and NA."
+        "--as-listed", help="Take every name as a node, even NA among numbers or one like #tag."
     ),
+]
+Zeros = Annotated[
+    bool | None,
+    Option("--keep-zeros/--skip-zeros", help="Whether a row with the value 0 is an edge."),
 ]
 Directed = Annotated[
     bool | None,
@@ -86,6 +90,7 @@ class Options(NamedTuple):
     header: Header = None
     encoding: Encoding = None
     sheet: Sheet = None
+    zeros: Zeros = None
     as_listed: AsListed = False
 
     def read(self, path: Path, threads: int | None) -> "Graph":
@@ -102,7 +107,6 @@ class Options(NamedTuple):
             options["weight"] = False
         if self.separator == r"\t":
             options["separator"] = "\t"
-        options = {k: v for k, v in options.items() if v is not None and (v or k != "as_listed")}
         graph = read(path, threads=threads, **options)
         if graph.dropped:
             added = graph.weights is not None and graph.dropped.repeats

@@ -39,7 +39,7 @@ def sample(
         format=format,
         node_data=node_data,
     )
-    writing.report(written, chosen.expected(written.measures.nodes), "asked", as_json)
+    writing.report(written, chosen.expected(chosen.size(nodes)), "asked", as_json)
 
 
 def model(

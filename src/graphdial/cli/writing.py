@@ -53,7 +53,7 @@ NodeData = Annotated[
     Option(
         "--node-data",
         metavar="FILE",
-        help="Also write the nodes' marks, such as weight and position, to .csv, .parquet or .npz.",
+        help="Also write the nodes' attributes and marks to .csv, .tsv, .parquet or .npz.",
     ),
 ]
 Device = Annotated[Devices, Option("--device", help="Where to draw the graph.")]
@@ -117,8 +117,15 @@ def report(
 
     ``extra`` holds further results by name, such as a degree error.
     """
-    measures, extra = written.measures, extra or {}
-    file = sys.stderr if os.fspath(written.path) == "-" else sys.stdout
+    from graphdial.io.atomic import descriptor
+    from graphdial.models.written import MEANS_OVER_NODES
+
+    measures, extra = written.measures, dict(extra or {})
+    for name in extra.keys() & MEANS_OVER_NODES:
+        # These were taken of the graph as drawn, which may have more nodes than the file.
+        drawn = measures.nodes if written.degrees is None else len(written.degrees)
+        extra[name] *= drawn / max(measures.nodes, 1)
+    file = sys.stderr if descriptor(written.path) == 1 else sys.stdout
     unmeasured = [name for name in expected if name not in measures and name not in extra]
     if as_json:
         about = {

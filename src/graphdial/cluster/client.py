@@ -7,13 +7,14 @@ import signal
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from distributed import Client, Future, Status, as_completed, get_worker
 
-from graphdial.runtime.arrays import Edges
 from graphdial.runtime.progress import tracked
 from graphdial.runtime.threads import thread_count
+
+Item = TypeVar("Item")
 
 TASK_OPTIONS: dict[str, Any] = {"pure": False, "retries": 2}
 
@@ -56,7 +57,7 @@ def wait_for(client: Client, stage: str, tasks: Sequence["Future[Any]"]) -> None
             task.result()
 
 
-def while_wanted(chunks: Iterable[Edges]) -> Iterator[Edges]:
+def while_wanted(chunks: Iterable[Item]) -> Iterator[Item]:
     """Stop a task that its client has given up, which Dask would let run to its end."""
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]

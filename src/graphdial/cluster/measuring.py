@@ -7,7 +7,7 @@ Neither pass holds anything that grows with the graph.
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from distributed import Client
@@ -15,8 +15,9 @@ from distributed import Client
 from graphdial.cluster.client import TASK_OPTIONS, releasing, wait_for, while_wanted
 from graphdial.engine.streams import stream_key
 from graphdial.graph import Graph
-from graphdial.io.parts import Folder
+from graphdial.io.formats.parts import Folder, Parts
 from graphdial.measures.colours import keep
+from graphdial.measures.directed import mutual_share
 from graphdial.measures.estimates import Sample, estimated
 from graphdial.measures.summary import Measures
 from graphdial.runtime.arrays import Edges, Ints
@@ -28,44 +29,63 @@ _SIEVE_BITS = 2**26
 
 
 def estimate_parts(
-    client: Client, folder: Folder, parts: Mapping[str, int], n: int, seed: int, threads: int | None
+    client: Client,
+    folder: Folder,
+    regions: Sequence[Parts],
+    nodes: Graph,
+    seed: int,
+    threads: int | None,
 ) -> Measures:
     """Return the counts of nodes and edges, and estimates with their standard errors."""
-    names, m = list(parts), sum(parts.values())
-    colours = max(math.ceil(m / SAMPLE_EDGES), 1)
-    options = {"folder": folder, **TASK_OPTIONS}
+    names, rows = [list(parts) for parts in regions], sum(sum(each.values()) for each in regions)
+    colours = max(math.ceil(rows / SAMPLE_EDGES), 1)
+    options = {"folder": folder, "directed": nodes.directed, **TASK_OPTIONS}
     samples = client.map(_sample, names, seed=seed, colours=colours, **options)
     merged = client.submit(_merge, samples, **TASK_OPTIONS)
-    nodes = client.submit(operator.itemgetter(0), merged, **TASK_OPTIONS)
+    sampled = client.submit(operator.itemgetter(0), merged, **TASK_OPTIONS)
     # Each task returns a count for every sampled node, so tasks are no more than can run at once.
     tasks = min(max(sum(client.nthreads().values()), 1), len(names))
-    counts = client.map(_count, [names[at::tasks] for at in range(tasks)], nodes=nodes, **options)
-    with releasing(*samples, merged, nodes, *counts):
+    shares = [list(itertools.chain(*names[at::tasks])) for at in range(tasks)]
+    counts = client.map(_count, shares, nodes=sampled, **options)
+    with releasing(*samples, merged, sampled, *counts):
         wait_for(client, "Measuring", [*samples, *counts])
-        edges, degrees = merged.result()[1], np.asarray(sum(count.result() for count in counts))
-    sample = Sample(Graph.from_simple(len(degrees), edges), degrees, 1 / colours)
-    return estimated({"nodes": n, "edges": m, "mean_degree": 2 * m / n}, sample, None, threads)
+        (ids, edges, m), degrees = merged.result(), np.asarray(sum(c.result() for c in counts))
+    exact = {"nodes": nodes.n, "edges": m, "mean_degree": 2 * m / nodes.n}
+    if nodes.directed:
+        exact |= {"arcs": rows, "reciprocity": mutual_share(rows, m)}
+    if nodes.sides is not None:
+        right = int(np.count_nonzero(nodes.sides))
+        exact |= {"left_nodes": nodes.n - right, "right_nodes": right}
+    sides = None if nodes.sides is None else nodes.sides[ids]
+    sample = Sample(Graph.from_simple(len(degrees), edges, sides=sides), degrees, 1 / colours)
+    return estimated(exact, sample, None, threads)
 
 
-def _sample(name: str, folder: Folder, seed: int, colours: int) -> list[Edges]:
-    key = stream_key(seed, "colours")
-    batches = _batches(folder, [name])
-    return [edges[: keep(edges.ravel(), key, colours, edges, 0)].copy() for edges in batches]
+def _sample(
+    names: Sequence[str], folder: Folder, directed: bool, seed: int, colours: int
+) -> tuple[list[Edges], int]:
+    """Return a region's sampled edges, and how many it has in all."""
+    key, kept, count = stream_key(seed, "colours"), [], 0
+    for edges in _batches(folder, names, directed):
+        count += len(edges)
+        kept.append(edges[: keep(edges.ravel(), key, colours, edges, 0)].copy())
+    return kept, count
 
 
-def _merge(samples: Sequence[list[Edges]]) -> tuple[Ints, Edges]:
-    """Return the sampled nodes in order, and the edges by their ends' places among those."""
-    edges = np.concatenate([np.empty((0, 2), np.int32), *itertools.chain(*samples)])
+def _merge(samples: Sequence[tuple[list[Edges], int]]) -> tuple[Ints, Edges, int]:
+    """Return the sampled nodes in order, the edges by their ends' places there, and the count."""
+    kept, counts = zip(*samples, strict=True)
+    edges = np.concatenate([np.empty((0, 2), np.int32), *itertools.chain(*kept)])
     nodes, places = np.unique(edges, return_inverse=True)
-    return nodes, places.astype(np.int32).reshape(-1, 2)
+    return nodes, places.astype(np.int32).reshape(-1, 2), sum(counts)
 
 
-def _count(names: Sequence[str], folder: Folder, nodes: Ints) -> Ints:
+def _count(names: Sequence[str], folder: Folder, directed: bool, nodes: Ints) -> Ints:
     degrees, sieve = np.zeros(len(nodes), np.int64), np.zeros(_SIEVE_BITS, bool)
     sieve[nodes % _SIEVE_BITS] = True
     bits = np.packbits(sieve, bitorder="little")
     del sieve
-    sifted = (_sift(edges.ravel(), bits) for edges in _batches(folder, names))
+    sifted = (_sift(edges.ravel(), bits) for edges in _batches(folder, names, directed))
     while some := list(itertools.islice(sifted, _BATCHES_COUNTED_AT_ONCE)):
         ends = np.concatenate(some)
         ends.sort()
@@ -73,8 +93,14 @@ def _count(names: Sequence[str], folder: Folder, nodes: Ints) -> Ints:
     return degrees
 
 
-def _batches(folder: Folder, names: Sequence[str]) -> Iterator[Edges]:
-    return while_wanted(batch for name in names for batch in folder.read_part(name, _BATCH))
+def _batches(folder: Folder, names: Sequence[str], directed: bool) -> Iterator[Edges]:
+    """Yield each edge once. Of two mutual arcs, the second lies just after the first."""
+    last = np.full((1, 2), -1)
+    for pairs in while_wanted(each for name in names for each in folder.read_part(name, _BATCH)):
+        if directed and len(pairs):
+            before, last = np.r_[last, pairs[:-1]], pairs[-1:].copy()
+            pairs = pairs[(pairs != before[:, ::-1]).any(axis=1)]
+        yield pairs
 
 
 @kernel

@@ -10,6 +10,9 @@ import numpy as np
 from graphdial.graph import Chunk, Graph
 from graphdial.runtime.arrays import Array, Edges, Ints, frozen, id_type
 
+MOST_EDGES_HELD = 30_000_000
+"""Above this many edges a graph is streamed where it can be."""
+
 
 class Draw(ABC):
     """What a model hands to a runner: the same edges, in chunks, however often it is asked.
@@ -86,6 +89,11 @@ class Draw(ABC):
             return self.carrying(Chunk(self.edges(threads)), provenance)
         pairs, weights = self._gathered(self.weighted_chunks(threads))
         return self.carrying(Chunk(pairs, np.asarray(weights, self.weight_type)), provenance)
+
+    def without_pairs(self, provenance: Mapping[str, Any] | None = None) -> Graph:
+        """Return the graph with all that its nodes carry, and none of its pairs."""
+        weights = None if self.weight_type is None else np.empty(0, self.weight_type)
+        return self.carrying(Chunk(np.empty((0, 2), id_type(self.n)), weights), provenance)
 
     def carrying(self, whole: Chunk, provenance: Mapping[str, Any] | None = None) -> Graph:
         """Return the graph of this draw's nodes and these pairs, which are made read-only."""

@@ -3,25 +3,18 @@
 import html
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdial.graph import checks
+from graphdial.graph import checks, export
 from graphdial.graph.simple import Dropped, counted, merge, sorted_simple
-from graphdial.runtime.arrays import Array, Edges, Ints, frozen, id_type, read_only
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen, read_only
 from graphdial.runtime.checks import whole_number
 
 _OF_NODES = ("sides", "attributes", "labels")
 _REPLACEABLE = ("weights", "layers", *_OF_NODES, "dropped", "provenance")
-
-
-class Chunk(NamedTuple):
-    """Some of a graph's edges or arcs, with their weights if it has any."""
-
-    pairs: Edges
-    weights: Array | None = None
 
 
 class Graph:
@@ -222,52 +215,45 @@ class Graph:
         return self._find_marks()
 
     def to_networkx(self) -> Any:
-        """Return a ``networkx.Graph`` whose nodes are the labels, or else the ids."""
-        import networkx
+        """Return a ``networkx.Graph`` or ``DiGraph`` whose nodes are the labels, or else the ids.
 
-        graph = networkx.Graph()
-        graph.add_nodes_from(range(self.n) if self.labels is None else self.labels.tolist())
-        graph.add_edges_from(zip(*self._named_edges().T.tolist(), strict=True))
-        return graph
+        Edges have ``weight``, and nodes their attributes and their side as ``bipartite``.
+        """
+        return export.to_networkx(self)
 
     def to_igraph(self) -> Any:
-        """Return an ``igraph.Graph``, with any labels as the vertex attribute ``name``."""
-        import igraph
-
-        graph = igraph.Graph(n=self.n)
-        graph.add_edges(zip(*self.edges.T.tolist(), strict=True))
-        if self.labels is not None:
-            graph.vs["name"] = [str(label) for label in self.labels.tolist()]
-        return graph
+        """Return an ``igraph.Graph``, with labels as ``name`` and sides as ``type``."""
+        return export.to_igraph(self)
 
     def to_networkit(self) -> Any:
-        """Return a ``networkit.Graph`` on the ids."""
-        import networkit
-
-        graph = networkit.Graph(self.n)
-        if self.m:
-            graph.addEdges(tuple(np.ascontiguousarray(self.edges.T, dtype=np.uint64)))
-        return graph
+        """Return a ``networkit.Graph`` on the ids, with labels as the node attribute ``label``."""
+        return export.to_networkit(self)
 
     def to_scipy(self) -> Any:
-        """Return the symmetric adjacency matrix as a ``scipy.sparse.csr_array`` of float ones."""
-        from scipy.sparse import csr_array
+        """Return the adjacency matrix as a ``scipy.sparse.csr_array`` of weights, or of ones.
 
-        ends = self._both_ways(id_type(self.n))
-        return csr_array((np.ones(2 * self.m), tuple(ends)), shape=(self.n, self.n))
+        Row i has the arcs from node i. The matrix of an undirected graph is symmetric.
+        """
+        return export.to_scipy(self)
 
     def to_pandas(self) -> Any:
-        """Return a data frame with the columns ``source`` and ``target``, one row an edge."""
-        import pandas
-
-        return pandas.DataFrame(self._named_edges(), columns=["source", "target"], copy=True)
+        """Return a data frame of the `pairs`, as ``source``, ``target`` and any ``weight``."""
+        return export.to_pandas(self)
 
     def to_edge_index(self) -> Ints:
-        """Return PyTorch Geometric's ``edge_index``: int64, (2, 2m), each edge in both directions.
+        """Return PyTorch Geometric's ``edge_index``: the arcs, or each edge in both directions.
 
-        ``torch.from_numpy`` wraps it without a copy.
+        It has two rows of int64, and ``torch.from_numpy`` wraps it without a copy.
         """
-        return self._both_ways(np.int64)
+        return export.both_ways(self, np.int64)[0]
+
+    def to_pyg(self) -> Any:
+        """Return PyTorch Geometric's ``Data``, with 32-bit floats.
+
+        The weights are ``edge_weight``, the attributes ``features`` and ``label`` are ``x`` and
+        ``y``, and the labels are ``node_name``. Other attributes keep their names.
+        """
+        return export.to_pyg(self)
 
     def __eq__(self, other: object) -> bool:
         """Say whether two graphs have the same pairs, in whatever order, and carry the same."""
@@ -280,9 +266,9 @@ class Graph:
             for each in (self, other)
         )
         return all(
-            _same(getattr(first, name), getattr(second, name))
+            same(getattr(first, name), getattr(second, name))
             for name in ("pairs", "weights", "layers")
-        ) and all(_same(getattr(self, name), getattr(other, name)) for name in _OF_NODES)
+        ) and all(same(getattr(self, name), getattr(other, name)) for name in _OF_NODES)
 
     def __setattr__(self, name: str, _: object) -> NoReturn:
         raise AttributeError(f"a graph's {name} cannot be changed; graph.replace(...) gives a copy")
@@ -352,14 +338,6 @@ class Graph:
         np.add.at(counts, ends.ravel(order="K"), 1)
         return frozen(counts)
 
-    def _named_edges(self) -> Array:
-        return self.edges if self.labels is None else self.labels[self.edges]
-
-    def _both_ways(self, dtype: type[np.integer[Any]]) -> Ints:
-        ends = np.empty((2, 2 * self.m), dtype)
-        ends[:, : self.m], ends[:, self.m :] = self.edges.T[::-1], self.edges.T
-        return ends
-
 
 _NODE_CHECKS: dict[str, Callable[[int, Any], Any]] = {
     "sides": checks.checked_sides,
@@ -368,12 +346,12 @@ _NODE_CHECKS: dict[str, Callable[[int, Any], Any]] = {
 }
 
 
-def _same(first: Any, second: Any) -> bool:
+def same(first: Any, second: Any) -> bool:
     """Compare two arrays, sparse matrices or mappings of them, with NaN equal to NaN."""
     if first is None or second is None:
         return first is second
     if isinstance(first, Mapping) and not hasattr(first, "shape"):
-        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+        return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
     if first.shape != second.shape:
         return False
     if hasattr(first, "nnz") or hasattr(second, "nnz"):

@@ -19,11 +19,39 @@ _TRIAL_ITEMS = 32
 
 
 def from_numpy(values: Array) -> Column:
-    """Return numbers as numbers, and anything else as text."""
-    if values.dtype.kind not in "iuf":
+    """Return numbers as numbers, truth values as 0 and 1, and anything else as text."""
+    if values.dtype.kind not in "biuf":
         return from_strings([str(value) for value in values.tolist()])
+    kind = pa.uint8() if values.dtype == bool else pa.from_numpy_dtype(values.dtype)
     buffer = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+    return pa.Array.from_buffers(kind, len(values), [None, buffer])
+
+
+def with_gaps(column: Column, missing: Array) -> Column:
+    """Return a column made here with nothing in the rows that are ``missing``."""
+    present = pa.py_buffer(np.packbits(~missing, bitorder="little"))
+    return pa.Array.from_buffers(column.type, len(column), [present, *column.buffers()[1:]])
+
+
+def select(column: Column, rows: Array) -> Column:
+    """Return the rows at some positions, or those that truth values mark."""
+    return column.take(from_numpy(np.flatnonzero(rows) if rows.dtype == bool else rows))
+
+
+def joined(chunks: Sequence[Column]) -> Array:
+    """Return chunks of numbers as one array."""
+    return np.concatenate([np.empty(0, np.int32), *map(to_numpy, chunks)])
+
+
+def places(column: Column, among: Column) -> Array:
+    """Return where each item is among others, or −1. Integers match the text that spells them."""
+    import pyarrow.compute
+
+    kinds = column.type, among.type
+    kind = pa.int64() if all(map(pa.types.is_signed_integer, kinds)) else pa.large_string()
+    found = pyarrow.compute.index_in(column.cast(kind), value_set=among.cast(kind))
+    data = np.frombuffer(found.buffers()[1] or b"", np.int32, len(found))
+    return np.where(to_numpy(found.is_valid()), data, -1)
 
 
 def from_strings(strings: Sequence[str]) -> Column:
@@ -60,10 +88,10 @@ def parsed(text: Column, kind: Any) -> Column:
     return text.cast(kind)
 
 
-def has_empty(text: Column) -> bool:
-    """Say whether any item of a column of text is empty."""
+def is_empty(text: Column) -> Array:
+    """Say of each item of a column of text whether it is empty."""
     _, offsets = to_bytes(text)
-    return bool((offsets[1:] == offsets[:-1]).any())
+    return np.asarray(offsets[1:] == offsets[:-1])
 
 
 def trimmed(text: Column) -> Column:

@@ -1,11 +1,12 @@
 """Write a file whole or not at all."""
 
+import contextlib
 import os
+import re
 import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -14,8 +15,11 @@ from graphdial.io.formats import FilePath
 
 UNFINISHED = ".unfinished"
 
+_DESCRIPTOR = re.compile(r"/dev/(stdout|stderr)|/(?:dev|proc/self)/fd/(\d+)")
+_MOST_LINKS = 40
 
-@contextmanager
+
+@contextlib.contextmanager
 def replacing(path: FilePath) -> Iterator[IO[bytes]]:
     """Open a file that takes the name ``path`` only once the block has ended without an error.
 
@@ -33,8 +37,11 @@ def replacing(path: FilePath) -> Iterator[IO[bytes]]:
 def check_writable(path: FilePath) -> None:
     """Raise an ``OSError`` that names the cause if ``path`` cannot be made or replaced."""
     target = Path(path)
-    if _is_stream(target):
+    if is_stream(path):
         return
+    # This raises on a loop of links, or a name that is too long.
+    with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+        target.stat()
     folder = target if target.is_dir() else target.resolve().parent
     if not folder.is_dir():
         raise FileNotFoundError(f"cannot write {target}: there is no folder {folder}")
@@ -47,16 +54,32 @@ def unfinished_name(name: str) -> str:
     return f".{name[:40]}.{secrets.token_hex(4)}{UNFINISHED}"
 
 
-def _is_stream(path: Path) -> bool:
-    return str(path) == "-" or path.is_fifo() or path.is_char_device()
+def descriptor(path: FilePath) -> int | None:
+    """Return the open file that ``-`` or a name such as ``/dev/stdout`` stands for, if any."""
+    if os.fspath(path) == "-":
+        return 1
+    name = os.path.abspath(path)
+    for _ in range(_MOST_LINKS):
+        if found := _DESCRIPTOR.fullmatch(name):
+            return {"stdout": 1, "stderr": 2}.get(found[1]) or int(found[2])
+        if not os.path.islink(name):
+            break
+        name = os.path.normpath(os.path.join(os.path.dirname(name), os.readlink(name)))
+    return None
 
 
-@contextmanager
+def is_stream(path: FilePath) -> bool:
+    """Say whether a path is written where it stands, as a pipe is, and never replaced."""
+    return descriptor(path) is not None or Path(path).is_fifo() or Path(path).is_char_device()
+
+
+@contextlib.contextmanager
 def _uncompressed(path: FilePath) -> Iterator[IO[bytes]]:
-    if _is_stream(Path(path)):
+    if is_stream(path):
         sys.stdout.flush()
-        standard = str(path) == "-"
-        with open(sys.stdout.fileno() if standard else path, "wb", closefd=not standard) as file:
+        # Opening /dev/stdout anew would empty a file that the shell is appending to.
+        number = descriptor(path)
+        with open(path if number is None else number, "wb", closefd=number is None) as file:
             yield file
         return
     check_writable(path)

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
@@ -30,3 +31,26 @@ CODECS: dict[str, Callable[[IO[bytes], str], Any]] = {
 
 DAMAGE = (EOFError, OSError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 """What the codecs raise on a broken file."""
+
+_ALWAYS_UNPACKED, _MOST_EXPANSION = 2**26, 200
+
+
+class Bounded(io.RawIOBase):
+    """An unpacked file, which is refused once it has grown as only a decompression bomb does."""
+
+    def __init__(self, file: IO[bytes], packed_size: int) -> None:
+        self._file, self._left = file, max(_ALWAYS_UNPACKED, _MOST_EXPANSION * packed_size)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._file.read(len(buffer))
+        self._left -= len(data)
+        if self._left < 0:
+            raise ValueError(
+                f"it unpacks to more than {_MOST_EXPANSION} times its size; "
+                "if that is right, unpack it first"
+            )
+        buffer[: len(data)] = data
+        return len(data)

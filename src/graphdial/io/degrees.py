@@ -1,4 +1,4 @@
-"""Degree sequences, one degree a line."""
+"""Lists of numbers, one a line: degrees, and the sizes and weights that a user gives outright."""
 
 import contextlib
 import re
@@ -7,22 +7,31 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from graphdial.io import arrow, table
-from graphdial.io.formats import FilePath, format_by_name
-from graphdial.io.npy import read_array
-from graphdial.io.source import Block, Source
+from graphdial.io import arrow, layout
+from graphdial.io.cells import is_number
+from graphdial.io.delimited import SPACED_COMMENT_MARKS, Dialect, Row
+from graphdial.io.formats import FilePath, code, format_by_name
+from graphdial.io.source import Block, Options, Source
 from graphdial.runtime.arrays import Array, Floats
 
-_DEGREE_COLUMN = re.compile(r"(?:.*[\W_])?(?:degrees?|deg)|k", re.IGNORECASE)
 _COUNT_COLUMN = re.compile(r"counts?|freq.*|prob.*|p_?k?|fraction", re.IGNORECASE)
+_IN_AND_OUT = [
+    re.compile(rf"(?:(?:k|d|deg|degree)[\W_]?)?{way}(?:[\W_]?(?:degrees?|deg))?", re.IGNORECASE)
+    for way in ("in", "out")
+]
 _MISSING = re.compile(r"nan|n/?a|null|none|-?inf(?:inity)?", re.IGNORECASE)
 _COMMA_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _POINT_THOUSANDS = re.compile(rb"\b[1-9]\d{0,2}\.\d{3}\b")
 _TOTAL = re.compile(rb'^"?(?:grand )?(?:total|sum|mean|average)\b', re.IGNORECASE | re.MULTILINE)
 
 
-def read_degrees(path: FilePath, *, encoding: str | None = None) -> Floats:
+def read_degrees(
+    path: FilePath, *, directed: bool | None = False, encoding: str | None = None
+) -> Floats:
     """Read a degree sequence: one number a line, a table's ``degree`` column, or a ``.npy`` file.
+
+    If ``directed``, return each node's in-degree and out-degree as a row. They are the columns
+    with those names, or else the file's two columns in that order. With ``None``, the names decide.
 
     Examples
     --------
@@ -33,84 +42,121 @@ def read_degrees(path: FilePath, *, encoding: str | None = None) -> Floats:
     ...     gd.read_degrees(path).tolist()
     [2.0, 1.0, 1.0]
     """
-    source = Source(path, encoding=encoding)
+    return _read(Source(path, Options(directed, encoding=encoding), holds_nodes=True), "degree")
+
+
+def read_numbers(path: FilePath, noun: str, *, encoding: str | None = None) -> Floats:
+    """Read numbers of at least 0: one a line, or the column named ``noun``, or a ``.npy`` file."""
+    return _read(Source(path, Options(False, encoding=encoding)), noun)
+
+
+def _read(source: Source, noun: str) -> Floats:
     with source.reading():
-        degrees = _read_array(source) if format_by_name(path) == "npy" else _read_text(source)
-        if not degrees.size:
-            raise ValueError("there are no degrees in it")
-    return degrees
+        is_array = format_by_name(source.path) == "npy"
+        values = _read_array(source, noun) if is_array else _read_text(source, noun)
+        if not values.size:
+            raise ValueError(f"there are no {noun}s in it")
+    return values
 
 
-def _read_array(source: Source) -> Floats:
-    values = read_array(source)
-    if values.ndim != 1 or values.dtype.kind not in "iuf" or not _are_degrees(values):
-        raise ValueError("degrees must be one row of finite numbers, none of them negative")
-    return values.astype(float)
+def _read_array(source: Source, noun: str) -> Floats:
+    values, directed = code("arrays.load_array")(source), source.options.directed
+    shapes = [()] * (not directed) + [(2,)] * (directed is not False)
+    is_shaped = values.ndim and values.shape[1:] in shapes
+    if not is_shaped or values.dtype.kind not in "iuf" or not _are_counts(values):
+        shape = "two columns" if directed else "one row"
+        raise ValueError(f"{noun}s must be {shape} of finite numbers, none of them negative")
+    return np.asarray(values, float)
 
 
-def _read_text(source: Source) -> Floats:
-    dialect, rows = table.sample(source)
-    start = _first_row_of_data(rows)
+def _read_text(source: Source, noun: str) -> Floats:
+    dialect, rows, _ = layout.sample(source)
+    short = "|deg)|k" if noun == "degree" else ")"
+    heading = re.compile(rf"(?:.*[\W_])?(?:{noun}s?{short}", re.IGNORECASE)
+    start = _first_row_of_data(rows, heading)
     if start == len(rows):
         return np.empty(0)
-    line, fields = rows[start]
-    if start == len(rows) - 1 and sum(map(table.is_number, fields)) > 2:
-        return np.array([_degree(line, field) for field in fields if field])
-    position, width = _degree_column(rows[start - 1].fields if start else [], rows[start])
-    dialect = table.Dialect(dialect.separator, table.SPACED_COMMENT_MARKS)
+    (line, fields), directed = rows[start], source.options.directed
+    if start == len(rows) - 1 and sum(map(is_number, fields)) > 2 and not directed:
+        return np.array([_number(line, field, noun) for field in fields if field])
+    names = rows[start - 1].fields if start else []
+    positions = _in_and_out(names, rows[start], directed) if noun == "degree" else []
+    width = len(fields)
+    if not positions:
+        positions, width = _column(names, rows[start], heading, noun)
+    dialect = Dialect(dialect.separator, SPACED_COMMENT_MARKS)
     blocks = source.blocks(rows[start - 1].line + 1 if start else line)
-    return np.concatenate([_numbers(block, dialect, position, width) for block in blocks])
+    values = np.concatenate([_numbers(block, dialect, positions, width, noun) for block in blocks])
+    return values if len(positions) == 2 else values.ravel()
 
 
-def _first_row_of_data(rows: Sequence[table.Row]) -> int:
+def _first_row_of_data(rows: Sequence[Row], heading: re.Pattern[str]) -> int:
     """Return the index of the row below the header, or else of the first that is no title."""
     start = next((index for index, row in enumerate(rows) if _is_data(row, rows[-1])), len(rows))
     for index, row in reversed(list(enumerate(rows[:start]))):
-        if any(map(_DEGREE_COLUMN.fullmatch, row.fields)):
+        if any(map(heading.fullmatch, row.fields)):
             return index + 1 if len(row.fields) == len(rows[-1].fields) else start
     return start
 
 
-def _is_data(row: table.Row, last: table.Row) -> bool:
+def _is_data(row: Row, last: Row) -> bool:
     """Tell a row of data from a title, which may hold a number but does not start with one."""
-    values = [table.is_number(field) or _MISSING.fullmatch(field) for field in row.fields if field]
-    named_like_last = len(row.fields) == len(last.fields) and not table.is_number(last.fields[0])
+    values = [is_number(field) or _MISSING.fullmatch(field) for field in row.fields if field]
+    named_like_last = len(row.fields) == len(last.fields) and not is_number(last.fields[0])
     return bool(values[0]) or (named_like_last and any(values))
 
 
-def _degree_column(names: Sequence[str], first: table.Row) -> tuple[int, int]:
-    """Return the position of the degrees, and how many fields of a row may be filled."""
+def _in_and_out(names: Sequence[str], first: Row, directed: bool | None) -> list[int]:
+    """Return the positions of the in-degrees and the out-degrees, if those are to be read."""
+    named = [at for way in _IN_AND_OUT for at, name in enumerate(names) if way.fullmatch(name)]
+    if len(named) == 2 and len(names) == len(first.fields) and directed is not False:
+        return named
+    numeric = [at for at, field in enumerate(first.fields) if is_number(field)]
+    is_id = any(re.fullmatch("(?i)node|id|index|", name) for name in names[:1]) and 0 in numeric
+    if directed and len(numeric := numeric[is_id:]) != 2:
+        raise ValueError(
+            f"line {first.line}: a directed graph needs two degrees a line, in and then out, "
+            "or a header that names two columns 'in' and 'out'"
+        )
+    return numeric if directed else []
+
+
+def _column(
+    names: Sequence[str], first: Row, heading: re.Pattern[str], noun: str
+) -> tuple[list[int], int]:
+    """Return the position of the numbers, and how many fields of a row may be filled."""
     filled = [index for index, field in enumerate(first.fields) if field]
     if len(filled) == 1 and (sum(map(bool, names)) < 2 or len(names) != len(first.fields)):
-        return filled[0], 1
+        return filled, 1
     if any(map(_COUNT_COLUMN.fullmatch, names)):
-        raise ValueError("this is a histogram of degrees; give each node's degree on its own line")
-    named = [index for index, name in enumerate(names) if _DEGREE_COLUMN.fullmatch(name)]
-    numeric = [index for index in filled if table.is_number(first.fields[index])]
+        raise ValueError(f"this is a histogram of {noun}s; give each {noun} on a line of its own")
+    named = [index for index, name in enumerate(names) if heading.fullmatch(name)]
+    numeric = [index for index in filled if is_number(first.fields[index])]
     for found in (named if len(names) == len(first.fields) else [], numeric):
         if len(found) == 1:
-            return found[0], len(first.fields)
+            return found, len(first.fields)
     raise ValueError(
-        f"line {first.line} has {len(filled)} values; give one degree a line, with a point for "
-        "decimals, or a header that names one column 'degree'"
+        f"line {first.line} has {len(filled)} values; give one {noun} a line, with a point for "
+        f"decimals, or a header that names one column {noun!r}"
+        + "; in- and out-degrees need --directed"
+        * (noun == "degree" and len(numeric) > 1)
     )
 
 
-def _numbers(block: Block, dialect: table.Dialect, position: int, width: int) -> Floats:
+def _numbers(block: Block, dialect: Dialect, positions: list[int], width: int, noun: str) -> Floats:
     _check_spreadsheet_habits(block)
     if width > 1 or dialect.separator.encode() not in block.data:
         with contextlib.suppress(pa.ArrowInvalid):
-            (column,) = dialect.columns(block, [position])
-            if _are_degrees(values := arrow.to_numpy(column.cast(pa.float64()))):
+            columns = (each.cast(pa.float64()) for each in dialect.columns(block, positions))
+            if _are_counts(values := np.column_stack([*map(arrow.to_numpy, columns)])):
                 return values
-    degrees = []
+    rows = []
     for line, fields in dialect.rows(block):
-        if sum(map(bool, fields)) > width or position >= len(fields):
-            raise ValueError(
-                f"line {line}: expected one degree, not {dialect.separator.join(fields)!r:.60}"
-            )
-        degrees.append(_degree(line, fields[position]))
-    return np.array(degrees)
+        if sum(map(bool, fields)) > width or max(positions) >= len(fields):
+            found = dialect.separator.join(fields)
+            raise ValueError(f"line {line}: expected one {noun}, not {found!r:.60}")
+        rows.append([_number(line, fields[position], noun) for position in positions])
+    return np.array(rows).reshape(-1, len(positions))
 
 
 def _check_spreadsheet_habits(block: Block) -> None:
@@ -127,13 +173,13 @@ def _check_spreadsheet_habits(block: Block) -> None:
     raise ValueError(f"line {line}: {cause}, in {found[0].decode()!r}")
 
 
-def _degree(line: int, text: str) -> float:
+def _number(line: int, text: str, noun: str) -> float:
     if _COMMA_THOUSANDS.fullmatch(text):
         raise ValueError(f"line {line}: the comma in {text!r} could mark thousands or decimals")
-    if table.is_number(text) and 0 <= (degree := float(text.replace(",", "."))) < np.inf:
-        return degree
-    raise ValueError(f"line {line}: a degree must be a number of at least 0, not {text!r:.40}")
+    if is_number(text) and 0 <= (number := float(text.replace(",", "."))) < np.inf:
+        return number
+    raise ValueError(f"line {line}: a {noun} must be a number of at least 0, not {text!r:.40}")
 
 
-def _are_degrees(values: Array) -> bool:
+def _are_counts(values: Array) -> bool:
     return bool((np.isfinite(values) & (values >= 0)).all())

@@ -1,176 +1,221 @@
-"""Signs that a file is not the plain edge list it was taken for. None passes in silence."""
+"""Signs that a table is not the edge list it was taken for.
+
+Each is a refusal that names the option which settles it.
+"""
 
 import itertools
+import math
+import re
 import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from graphdial.graph import Graph
-from graphdial.io import arrow
-from graphdial.io.columns import named_ends
-from graphdial.io.layout import Layout
-from graphdial.io.table import Row, is_number
+from graphdial.io import arrow, headers
+from graphdial.io.cells import is_number
+from graphdial.io.delimited import SPACED_COMMENT_MARKS, Dialect
+from graphdial.io.edges import EdgeTable
+from graphdial.io.layout import SAMPLE_ROWS, Layout
+from graphdial.io.source import Source
 
-_CALLER_OF_READ = 4
 # With fewer edges than this, a pattern could be chance.
-_FEWEST_EDGES_TO_JUDGE = 20
+FEWEST_EDGES_TO_JUDGE = 20
+
 _ARROWS = {"-", "--", "->", "<->", "=>", "→"}
 _MOST_STRAY_WORDS = 4
 _MOST_LABELS_COMPARED = 20_000
+_MOST_COLUMNS_COMPARED = 16
+# Two columns of one kind of node have at least this share of their names in common.
+_MUCH_IN_COMMON = 0.2
+_MEASUREMENT = re.compile(r"[-+]?\d*[.,]\d*[1-9]0*|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?:\d\d.*")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")
+_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!)")
 
 
-def check_columns(layout: Layout) -> None:
-    """Refuse rows that name nodes outside the two columns taken as their ends."""
+def check_rows(source: Source, layout: Layout) -> None:
+    """Refuse first rows that are not one edge each."""
     rows = [row.fields for row in layout.rows]
-    if not rows or named_ends(layout.names):
+    first, second = map(layout.column, layout.ends)
+    if not rows or layout.names:
         return
-    used = [name for end in layout.ends for name in layout.names[end : end + 1]]
-    if "weight" in map(str.lower, used):
-        raise ValueError(f"the columns {used} cannot both be nodes; give the ends with --columns")
-    if sum(map(bool, layout.names)) > 2:
-        warnings.warn(
-            f"the columns {used} were read as the ends; to choose others, give --columns",
-            stacklevel=_CALLER_OF_READ,
-        )
-        return
-    first, second = ([row[end] for row in rows if end < len(row)] for end in layout.ends)
-    if all(a[:1] + b[-1:] in ("()", "[]") for a, b in zip(first, second, strict=False)) and second:
+    if (layout.dialect.groups and layout.width == 1) or all(
+        a[:1] + b[-1:] in ("()", "[]") and a[-1:] not in ")]"
+        for a, b in zip(first, second, strict=True)
+    ):
         raise ValueError("its edges are in brackets; write each as two names with a separator")
-    further = [field for row in rows for field in row[max(layout.ends) + 1 :] if field]
-    if not further:
-        return
     nodes = {*first, *second}
-    like_nodes = all(map(str.isdecimal, [*nodes, *further])) or (
+    further = [field for row in rows for field in row[max(layout.ends) + 1 :] if field]
+    like_nodes = all(map(str.isdecimal, [*filter(None, nodes), *further])) or (
         2 * sum(field in nodes for field in further) > len(further)
     )
-    if like_nodes and len({sum(map(bool, row)) for row in rows}) > 2:
+    if further and like_nodes and len({sum(map(bool, row)) for row in rows}) > 2:
         raise ValueError(
             "its lines differ in length, as lists of neighbours do; give --format adjlist or "
             "--format metis, or --columns 0,1 if it is an edge list"
         )
-    for kinds, others in ((set(first), second), (set(second), first)):
-        few = len(kinds) <= 3 and len(rows) >= _FEWEST_EDGES_TO_JUDGE
-        between_nodes = len(set(others) & set(further)) > 3 and not any(map(is_number, kinds))
-        if (few and between_nodes) or (kinds and kinds <= _ARROWS):
-            raise ValueError(
-                f"a column holds only {sorted(kinds)!r:.80}, which look like kinds of edge; "
-                "give the two end columns, as in --columns 0,2"
-            )
+    spaced = Dialect(layout.dialect.separator, SPACED_COMMENT_MARKS)
+    for line, text in itertools.islice(source.head.lines(), SAMPLE_ROWS):
+        if text.startswith(layout.dialect.comment_marks) and text.count('"') % 2 == 0:
+            name, *others = spaced.split(text) or [""]
+            is_new = re.fullmatch(r"[#%]\w+", name) and name[1:] not in nodes
+            is_row = len(others) == layout.width - 1 and others and others[0] in nodes
+            if is_new and is_row and not is_number(others[0]):
+                raise ValueError(
+                    f"line {line} could be a comment, or an edge of {name!r:.40}; give --as-listed "
+                    "if it is an edge, or --columns 0,1"
+                )
 
 
-def warn_of_words_among_numbers(graph: Graph) -> None:
-    """Warn if a few nodes are words and the rest numbers, as with ``NA`` or a row of totals."""
-    if graph.labels is None or graph.labels.dtype != object:
+def check_ends(layout: Layout, table: EdgeTable) -> None:
+    """Refuse to take two unnamed columns as the ends if two others would do as well."""
+    names, ends = layout.all_names[:_MOST_COLUMNS_COMPARED], layout.ends
+    if layout.width < 3 or ends[0] == ends[1] or headers.named_ends(names, loosely=True):
         return
-    words = itertools.filterfalse(is_number, itertools.filterfalse(str.isdecimal, graph.labels))
-    strays = list(itertools.islice(words, _MOST_STRAY_WORDS + 1))
-    if 0 < len(strays) <= min(_MOST_STRAY_WORDS, graph.n // 3):
-        warnings.warn(
-            f"the nodes are numbers except for {strays!r:.120}, which were kept as nodes too",
-            stacklevel=_CALLER_OF_READ,
-        )
-
-
-def warn_of_skipped_numbers(rows: Sequence[Row], layout: Layout) -> None:
-    """Warn if a title is a lone number, which may count nodes that no edge names."""
-    for line, fields in rows:
-        if line < layout.first_line and len(fields) == 1 and is_number(fields[0]):
-            warnings.warn(
-                f"line {line} holds one number, {fields[0]:.20}, and was skipped; "
-                "the nodes are those that the edges name",
-                stacklevel=_CALLER_OF_READ,
-            )
-            return
-
-
-def check_header_is_not_repeated(graph: Graph, layout: Layout) -> None:
-    """Refuse a header that comes again among the edges, as it does in files joined end to end."""
-    if (
-        graph.labels is None
-        or graph.labels.dtype != object
-        or len(layout.names) <= max(layout.ends)
+    columns = {
+        at: cells
+        for at, name in enumerate(names)
+        if not headers.is_quantity(name) and all(cells := layout.column(at))
+        if not any(map(_MEASUREMENT.fullmatch, cells))
+    }
+    first, second = map(layout.column, ends)
+    if all(map(_MEASUREMENT.fullmatch, first)) != all(map(_MEASUREMENT.fullmatch, second)) or (
+        _are_times(first) and not _are_times(second) and len(columns) > 2
     ):
+        raise _other_ends("one of its first two columns seems to hold times or measurements")
+    if set(second) <= _ARROWS:
+        raise _other_ends(f"its second column holds only {second[0]!r}", (ends[0], ends[1] + 1))
+    in_common = _share_in_common(table)
+    for pair in itertools.combinations(columns, 2):
+        one, other = (columns[at] for at in pair)
+        if set(pair) != set(ends) and _could_be_ends(one, other, len({*first, *second})):
+            are_numbers = all(map(is_number, one))
+            if in_common < _MUCH_IN_COMMON and (not are_numbers or ends[0] not in pair):
+                raise _other_ends(
+                    "two other columns have more names in common than the first two", pair
+                )
+            if are_numbers and ends[0] not in pair and _counts_off(first, second):
+                raise _other_ends("its first column seems to count rows or steps of time", pair)
+    is_text = [at for at, cells in columns.items() if not any(map(is_number, cells))]
+    for at in set(is_text) - set(ends):
+        if not in_common and len(set(columns[at])) > max(3, min(len(set(first)), len(set(second)))):
+            raise _other_ends("more than two of its columns could hold the nodes")
+
+
+def check_named_ends(names: Sequence[str], ends: Sequence[int], table: EdgeTable) -> None:
+    """Refuse two of several columns that could hold nodes, unless they have names in common."""
+    able = [name for name in names[min(ends) :] if not headers.is_quantity(name)]
+    is_named = len(able) <= 2 or headers.named_ends(names, loosely=True)
+    if not is_named and _share_in_common(table) < _MUCH_IN_COMMON:
+        raise _other_ends(f"any two of {able!r:.200} could hold the nodes", ends)
+
+
+def check_lone_nodes(table: EdgeTable, lone: Sequence[arrow.Column]) -> None:
+    """Refuse a row with no second node, unless it stands for a node that starts no edge."""
+    if lone:
+        names = pa.concat_arrays([chunk.cast(pa.large_string()) for chunk in lone])
+        if (has_edges := table.occurrences()[0][table.ids_of(names)]).any():
+            raise ValueError(
+                f"a row of {names[int(has_edges.argmax())].as_py()!r:.40} has no second node, and "
+                "its other rows do; fill it in, or give --as-listed to pass over it"
+            )
+
+
+def _share_in_common(table: EdgeTable) -> float:
+    """Return the share of the nodes in the less varied end column that are in the other too."""
+    found = table.occurrences()
+    return int(found.all(axis=0).sum()) / max(int(found.sum(axis=1).min()), 1)
+
+
+def _could_be_ends(one: Sequence[str], other: Sequence[str], nodes: int) -> bool:
+    shared, every = set(one) & set(other), {*one, *other}
+    loops = sum(map(str.__eq__, one, other))
+    is_varied = len(every) >= 0.3 * nodes and 10 * loops < len(one)
+    return is_varied and len(shared) >= max(_MUCH_IN_COMMON * len(every), 2)
+
+
+def _are_times(cells: Sequence[str]) -> bool:
+    """Say whether a column rises in seconds since 1970, or in steps of ten or more."""
+    if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
+        return False
+    steps = [later - time for time, later in itertools.pairwise(map(int, cells))]
+    is_regular = math.gcd(*steps) >= 10 and np.count_nonzero(steps) >= 3 and min(steps) >= 0
+    return is_regular or all(map(_UNIX_TIME.fullmatch, cells))
+
+
+def _counts_off(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Say whether a column goes up by one each row, or rises and repeats its pairs."""
+    if len(first) < FEWEST_EDGES_TO_JUDGE // 2 or not all(map(str.isdecimal, first)):
+        return False
+    steps = {later - number for number, later in itertools.pairwise(map(int, first))}
+    return steps == {1} or (
+        min(steps) >= 0 and len({*zip(first, second, strict=True)}) < len(first)
+    )
+
+
+def _other_ends(doubt: str, ends: Sequence[int] = (1, 2)) -> ValueError:
+    return ValueError(f"{doubt}; give the two end columns, as in --columns {ends[0]},{ends[1]}")
+
+
+def check_first_row(layout: Layout, table: EdgeTable) -> None:
+    """Refuse a first row of two words that occur nowhere else, and so may be a header."""
+    line, fields = layout.rows[0]
+    names = [fields[end] for end in layout.ends if end < len(fields)]
+    if len(table.pairs) < 3 or len(names) < 2 or any(map(is_number, names)):
         return
-    ends = [np.flatnonzero(graph.labels == layout.names[end]) for end in layout.ends]
-    if all(map(len, ends)) and (graph.degrees[np.concatenate(ends)] == 1).all():
+    degrees = np.bincount(table.pairs.ravel(order="K"), minlength=table.n)
+    if degrees[table.pairs[0]].sum() != 2:
+        return
+    others = [cell for end in layout.ends for cell in layout.column(end)[1:]]
+    if set(map(_shape, names)) <= set(map(_shape, others)):
+        are_codes = (
+            all("9" in _shape(name) for name in names) or len({*map(len, others + names)}) == 1
+        )
+        if are_codes or (degrees[table.pairs[1:]] == 1).all(axis=1).mean() > 0.05:
+            return
+    raise ValueError(
+        f"line {line} could name the columns, or be an edge between {names[0]!r:.40} and "
+        f"{names[1]!r:.40}; give --header or --no-header"
+    )
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "9", re.sub("[A-Z]+", "A", re.sub(r"[^\W\dA-Z_]+", "a", name)))
+
+
+def check_names(layout: Layout, table: EdgeTable) -> None:
+    """Refuse names that are likelier a gap, a total or a second header than a node."""
+    if table.labels is None or table.labels.dtype != object:
+        return
+    heads = [np.flatnonzero(table.labels == layout.all_names[end]) for end in layout.ends]
+    if all(map(len, heads)) and (table.pairs == np.concatenate(heads)).all(axis=1).any():
         raise ValueError(
             "its header comes again further down; delete the copies, "
-            "or give --no-header if they are edges"
+            "or give --as-listed if they are edges"
         )
-
-
-def warn_of_lookalikes(graph: Graph) -> None:
-    """Warn if two labels may be one node spelled two ways: Ada and ada, or 1 and 1.0."""
-    if graph.labels is None or graph.labels.dtype != object:
-        return
-    seen: dict[str, str] = {}
-    for label in graph.labels[:_MOST_LABELS_COMPARED].tolist():
-        if (other := seen.setdefault(_plainest(label), label)) != label:
-            warnings.warn(
-                f"{other!a:.60} and {label!a:.60} look alike, and were kept as two nodes",
-                stacklevel=_CALLER_OF_READ,
-            )
-            return
+    words = itertools.filterfalse(is_number, itertools.filterfalse(str.isdecimal, table.labels))
+    strays = list(itertools.islice(words, _MOST_STRAY_WORDS + 1))
+    # In a two-mode list, one side may be a few words and the other numbers.
+    is_a_side = any(set(layout.column(end)) <= set(strays) for end in layout.ends)
+    if 0 < len(strays) <= min(_MOST_STRAY_WORDS, table.n // 3) and not is_a_side:
+        raise ValueError(
+            f"the nodes are numbers except for {strays!r:.120}; delete those rows, "
+            "or give --as-listed if they are nodes too"
+        )
+    labels = table.labels[:_MOST_LABELS_COMPARED].tolist()
+    for error in filter(_SPREADSHEET_ERROR.fullmatch, labels):
+        raise ValueError(f"a cell holds the error {error}; mend it, or give --as-listed")
+    plainest = list(map(_plainest, labels))
+    if len(set(plainest)) < len(labels):
+        common = Counter(plainest).most_common(1)[0][0]
+        one, other, *_ = (a for a, b in zip(labels, plainest, strict=True) if b == common)
+        # Names are taken as written, and genes and codes do differ by case alone.
+        warnings.warn(
+            f"{one!a:.60} and {other!a:.60} look alike, and were kept as two nodes", stacklevel=5
+        )
 
 
 def _plainest(label: str) -> str:
-    text = unicodedata.normalize("NFKC", label).casefold().replace("’", "'").rstrip(".")
-    if (
-        text[:1].isdecimal()
-        and is_number(text)
-        and (number := float(text.replace(",", "."))) < 2**53
-    ):
-        return repr(number) if number.is_integer() else text
-    return text
-
-
-def starts_with_sizes(
-    layout: Layout, sources: Sequence[arrow.Column], targets: Sequence[arrow.Column]
-) -> bool:
-    """Say whether the first row counts the nodes and edges, as in ``n m`` or ``m n n``."""
-    if len(layout.rows) < 2 or not all(pa.types.is_integer(c.type) for c in (*sources, *targets)):
-        return False
-    line, fields = layout.rows[0]
-    if len(fields) > 3 or not all(field.isdecimal() for field in fields):
-        return False
-    sizes, edges = [int(field) for field in fields], sum(map(len, sources)) - 1
-    wider = all(len(row.fields) < len(fields) for row in layout.rows[1:])
-    if edges in sizes and (wider or edges >= 3):
-        sizes.remove(edges)
-        chunks = (sources[0][1:], targets[0][1:], *sources[1:], *targets[1:])
-        highest = max(arrow.to_numpy(chunk).max(initial=0) for chunk in chunks)
-        if min(sizes) == max(sizes) >= highest:
-            are_sizes = wider or edges >= _FEWEST_EDGES_TO_JUDGE
-            warnings.warn(
-                f"line {line} was read as the counts of nodes and edges; if it is an edge, "
-                "give --no-header"
-                if are_sizes
-                else f"line {line} was read as an edge; if it counts the edges, give --header",
-                stacklevel=_CALLER_OF_READ,
-            )
-            return are_sizes
-    if wider and len(layout.rows) > _FEWEST_EDGES_TO_JUDGE:
-        raise ValueError(
-            f"line {line} has more fields than the lines below it; "
-            "give --header if it holds counts, or --no-header if it is an edge"
-        )
-    return False
-
-
-def warn_of_possible_header(graph: Graph, layout: Layout) -> None:
-    """Warn if the first row is two words that occur nowhere else, as a header's would be."""
-    if graph.labels is None or graph.labels.dtype != object or graph.m < 3:
-        return
-    line, fields = layout.rows[0]
-    names = [fields[end] for end in layout.ends]
-    if any(map(is_number, names)):
-        return
-    if graph.degrees[(graph.labels == names[0]) | (graph.labels == names[1])].sum() == 2:
-        warnings.warn(
-            f"line {line} was read as an edge between {names[0]!r:.40} and {names[1]!r:.40}; "
-            "if it names the columns, give --header",
-            stacklevel=_CALLER_OF_READ,
-        )
+    return unicodedata.normalize("NFKC", label).casefold().replace("’", "'").rstrip(".")

@@ -1,15 +1,43 @@
-"""Where an edge list's edges start, below any titles and header, and which columns hold them."""
+"""How delimited text is laid out: its separator, whether it is a matrix, and where its edges are.
+
+All is decided from the first rows. `doubts` then refuses a reading that could well be wrong.
+"""
 
 import itertools
+import re
 import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from graphdial.io.columns import Columns, end_columns, named_ends
-from graphdial.io.source import Source
-from graphdial.io.table import BLANKS, COMMENT_MARKS, SPACED_COMMENT_MARKS, Dialect, Row, is_number
+import numpy as np
+
+from graphdial.io import headers
+from graphdial.io.cells import BadCell, is_number, is_value, numbers_in
+from graphdial.io.delimited import BLANKS, COMMENT_MARKS, SPACED_COMMENT_MARKS, Dialect, Row
+from graphdial.io.source import Block, Options, Source
+
+SAMPLE_ROWS = 300
+INTERACTION = re.compile(r"^(?P<source>.+?) \([^()]+\) (?P<target>.+)$")
+"""How Cytoscape names an edge, in the one column of its tables that has the ends."""
 
 _MOST_TITLE_ROWS = 20
+# With this many columns of numbers, a table that is square or mostly zeros is no edge list.
+_WIDE = 5
+_SEPARATORS = ("\t", ";", ",", "|")
+_TUPLE = r"\([^()]*\)"
+_ENCLOSED = re.compile(rf'"[^"]*"|\{{.*|{_TUPLE} {_TUPLE}')
+_TWO_INTEGERS = re.compile(r"\s*\d+[ \t]+\d+(?:\s|$)")
+_DECLARED_SEPARATOR = re.compile(rb'"?sep=(.)"?\n')
+_OWN_HEADER = re.compile(rb'(?:source(?=[,\t]target[,\t\n])|"node")([,\t])[^\n]*\n(")?')
+
+
+class Sample(NamedTuple):
+    """A table's dialect, its first rows, and whether those are all of it."""
+
+    dialect: Dialect
+    rows: list[Row]
+    is_whole: bool
 
 
 class Layout(NamedTuple):
@@ -20,48 +48,200 @@ class Layout(NamedTuple):
     first_line: int
     rows: Sequence[Row]
     names: Sequence[str]
+    width: int
 
     @property
-    def has_weights(self) -> bool:
-        """Whether the rows hold more than their two ends."""
-        others = (
-            field
-            for row in self.rows[1:] or self.rows
-            for position, field in enumerate(row.fields)
-            if position not in self.ends
-        )
-        return any(field not in ("", "{}") for field in others)
+    def all_names(self) -> list[str]:
+        """A name for each column, which is empty where there is none."""
+        return [*self.names, *[""] * (self.width - len(self.names))]
+
+    def column(self, position: int) -> list[str]:
+        """Return a column's first cells."""
+        return [fields[position] if position < len(fields) else "" for _, fields in self.rows]
 
 
-def find_layout(source: Source, dialect: Dialect, rows: Sequence[Row]) -> Layout:
-    """Return the layout that a file's first rows show."""
-    start, names = _start_and_names(source, rows)
-    body = rows[start:]
-    has_header = bool(names)
-    width = _usual_width(body or rows)
-    names = names or _names_in_comment(source, dialect, rows[0].line, width)
+def sample(source: Source) -> Sample:
+    """Return a table's dialect and its first rows."""
+    head, options = source.head, source.options
+    declared, header = _DECLARED_SEPARATOR.match(head.data), _OWN_HEADER.match(head.data)
+    stated = "," if source.is_workbook else options.separator
+    separator = stated or (found[1].decode() if (found := declared or header) else _separator(head))
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+        raise ValueError(f"the separator must be one ASCII character, not {separator!r}")
+
+    def first_rows(dialect: Dialect) -> list[Row]:
+        return list(itertools.islice(dialect.rows(head), bool(declared), SAMPLE_ROWS))
+
+    # Quoted names below its own header are graphdial's, and it means each to the letter.
+    own = header is not None and header[2] is not None
+    dialect = Dialect(separator, (), trims=False) if own else Dialect(separator)
+    if options.as_listed or re.search(rb'(?m)^[^\s,;|]+[ \t,;|]"?[#%]\w', head.data[: 2**14]):
+        dialect = replace(dialect, comment_marks=() if own else SPACED_COMMENT_MARKS)
+    rows = first_rows(dialect)
+    if separator == BLANKS and rows and rows[-1].fields[0].startswith("("):
+        rows = first_rows(dialect := replace(dialect, groups=True))
+    return Sample(dialect, rows, source.is_short and len(rows) < SAMPLE_ROWS - 1)
+
+
+def _separator(head: Block) -> str:
+    """Return the separator that most of the first lines have."""
+    lines: list[str] = []
+    for marks in COMMENT_MARKS, SPACED_COMMENT_MARKS:
+        stripped = (line.strip(" ") for _, line in head.lines())
+        content = (line for line in stripped if line.strip() and not line.startswith(marks))
+        lines = lines or [_ENCLOSED.sub("x", x) for x in itertools.islice(content, SAMPLE_ROWS)]
+    counts = {separator: sum(separator in line for line in lines) for separator in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__)
+    numbers = sum(_TWO_INTEGERS.match(line) is not None for line in lines)
+    if 2 * numbers > len(lines) and (best != "\t" or counts[best] < numbers or _aligned(lines)):
+        return BLANKS
+    if best == "\t" and _has_pairs_before_a_tab(lines):
+        return BLANKS
+    return best if counts[best] and 2 * counts[best] >= len(lines) else BLANKS
+
+
+def _aligned(lines: Sequence[str]) -> bool:
+    return any(re.match(r"\t|\d+ +\d|\d+ *\t\t", line) for line in lines)
+
+
+def _has_pairs_before_a_tab(lines: Sequence[str]) -> bool:
+    """Say whether lines are like ``a b<tab>5``, with some word on both sides of the blank."""
+    found = [re.fullmatch(r"(\S+) (\S+)\t[-+\d.eE\t]+", line) for line in lines]
+    pairs = [each.groups() for each in found if each]
+    is_usual = len(pairs) >= max(len(lines) - 1, 1)
+    return is_usual and not {a for a, _ in pairs}.isdisjoint(b for _, b in pairs)
+
+
+def is_matrix(found: Sample) -> bool:
+    """Tell a matrix from an edge list."""
+    rows = below_titles(found.rows)
+    if len(rows) < 3 or len(rows[-1].fields) < 2:
+        return False
+    column_names, named_rows = matrix_margins(rows)
+    body = rows[bool(column_names) :]
+    cells = [row.fields[named_rows:] for row in body]
+    width, row_names = max(map(len, cells)), {row.fields[0] for row in body}
+    both_named = bool(column_names) and named_rows and len(row_names) == len(body)
+    if both_named and row_names <= set(column_names):
+        return True
+    if width < 2 or not all(map(is_value, set(itertools.chain(*cells)))):
+        return False
+    ends = headers.named_ends(column_names, loosely=True)
+    if ends and f"{column_names[ends[0]][:-1]}3" not in column_names:
+        return False
+    if both_named and not any(map(is_number, row_names)):
+        return width >= 3 or not rows[0].fields[0]
+    return width >= 3 and _has_a_matrix_pattern(cells, width, found.is_whole)
+
+
+def _has_a_matrix_pattern(cells: Sequence[list[str]], width: int, is_whole: bool) -> bool:
+    height = len(cells)
+    if is_triangle(cells):
+        return height >= _WIDE - 1 and len({row[-1] for row in cells}) <= 2
+    if any(len(row) != width for row in cells):
+        return False
+    if width > height and not is_whole:
+        return True
+    try:
+        values = np.nan_to_num(numbers_in([*itertools.chain(*cells)])).reshape(height, width)
+    except BadCell:
+        return False
+    diagonal = values.diagonal()
+    if height == width and (width >= _WIDE or not diagonal.any()):
+        return True
+    if height == width and (values == values.T).all() and (width > 3 or len(set(diagonal)) == 1):
+        return True
+    is_sparse = width >= _WIDE and np.count_nonzero(values[:, :2]) < height
+    return bool(is_sparse or np.isin(values, (0, 1)).all())
+
+
+def is_triangle(cells: Sequence[Sequence[str]]) -> bool:
+    """Say whether each row is one longer than the last, as in the lower half of a matrix."""
+    return len(cells[0]) <= 1 < len(cells) and bool((np.diff([*map(len, cells)]) == 1).all())
+
+
+def below_titles(rows: Sequence[Row]) -> list[Row]:
+    """Return the rows of a matrix, without any lines of text above it."""
+
+    def is_title(row: Row) -> bool:
+        first, *others = row.fields
+        if first and is_value(first):
+            return False
+        # Under blanks, a title is several words, but seldom as many as the matrix has columns.
+        fits = len(rows[-1].fields) - len(row.fields) in (0, 1) or all(map(is_value, others))
+        return not (any(others) and fits)
+
+    return list(itertools.dropwhile(is_title, rows))
+
+
+def matrix_margins(rows: Sequence[Row]) -> tuple[list[str], bool]:
+    """Return the names of a matrix's columns, if any, and whether each row starts with its name."""
+    first, last = rows[0].fields, rows[-1].fields
+    down = [row.fields[0] for row in rows[1:]]
+    if len(first) == len(last) - 1 and len(first) > 1:
+        return first, True
+    top = first[1:]
+    if not all(map(is_value, top)):
+        named_rows = not first[0] or not all(map(is_value, down)) or top[:2] == down[:2]
+        return first[named_rows:], named_rows
+    # Numbers along the top are names only if they rise, beside a corner that is no number.
+    rise = all(map(is_number, top)) and top == sorted(set(top), key=_size)
+    is_corner = not first[0] or (not is_value(first[0]) and all(map(is_number, down)))
+    if top and rise and last[0] and is_corner:
+        return top, True
+    if not all(map(is_value, [first[0], *down])):
+        return [], True
+    counts = [[str(start + index) for index in range(len(first))] for start in (0, 1)]
+    return first if first in counts and len(first) > 2 and len(rows) != len(first) else [], False
+
+
+def _size(number: str) -> float:
+    return float(number.replace(",", "."))
+
+
+def find_layout(source: Source, found: Sample) -> Layout:
+    """Return the layout that an edge list's first rows show."""
+    options, rows = source.options, found.rows
+    start, names = _start_and_names(options, rows)
+    body, dialect = rows[start:], found.dialect
+    width = max(_usual_width(body or rows), len(names))
     if names and len(names) == width - 1 and [row.fields[0] for row in body[:3]] == ["1", "2", "3"]:
         # R leaves the column of row numbers out of its header.
         names = ["", *names]
-    if names or source.columns is not None:
-        ends = end_columns([*names, *[""] * (width - len(names))], source.columns)
-    else:
-        ends = _first_two_filled(body)
-    dialect = _sparing_labels(dialect, body, ends, has_header)
+    if names and dialect.separator != BLANKS:
+        # In a spreadsheet, cells such as #python or #N/A are no comments.
+        marks = SPACED_COMMENT_MARKS if dialect.comment_marks else ()
+        dialect = replace(
+            dialect, comment_marks=marks, width=width if len(names) == width else None
+        )
+    names = names or _names_in_comment(source, dialect, rows[0].line, width)
     first_line = rows[start - 1].line + 1 if start else rows[0].line
-    return Layout(dialect, ends, first_line, body, names)
+    layout = Layout(dialect, (0, 1), first_line, body, names, width)
+    return layout._replace(ends=_ends(layout, options))
 
 
-def _start_and_names(source: Source, rows: Sequence[Row]) -> tuple[int, list[str]]:
+def _ends(layout: Layout, options: Options) -> tuple[int, int]:
+    names = layout.all_names
+    if options.columns is None and not headers.named_ends(names):
+        for at in (names.index(name) for name in ("name", "shared name") if name in names):
+            if all(map(INTERACTION.match, layout.column(at))):
+                return at, at
+    if layout.names or options.columns is not None:
+        return headers.end_columns(names, options.columns)
+    filled = sorted({at for row in layout.rows for at, field in enumerate(row.fields) if field})
+    return (filled[0], filled[1]) if len(filled) >= 2 else (0, 1)
+
+
+def _start_and_names(options: Options, rows: Sequence[Row]) -> tuple[int, list[str]]:
     """Return the index of the first row that is an edge, and the header's names, if any."""
-    if source.header is False:
+    if options.header is False:
         return 0, []
     for index, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if _names_the_ends(row, rows[index + 1 :], source.columns):
+        if _names_the_ends(rows[:index], row, rows[index + 1 :], options):
             return index + 1, row.fields
     width = _usual_width(rows)
     titles = _count_titles(rows, width)
-    if source.header or _heads_an_index(rows[titles:]):
+    if options.header or _heads_an_index(rows[titles:]) or _is_in_heading_words(rows[titles:]):
         return titles + 1, rows[titles].fields
     words = _count_rows_of_words(rows[titles:])
     if not words:
@@ -71,23 +251,38 @@ def _start_and_names(source: Source, rows: Sequence[Row]) -> tuple[int, list[str
     return start, names if 2 <= len(names) <= width else []
 
 
-def _names_the_ends(row: Row, later: Sequence[Row], columns: Columns | None) -> bool:
-    wanted = [name for name in columns or () if isinstance(name, str) and not name.isdecimal()]
-    if wanted and all(name in row.fields for name in wanted):
+def _names_the_ends(above: Sequence[Row], row: Row, below: Sequence[Row], options: Options) -> bool:
+    wanted = [name for name in options.columns or () if isinstance(name, str)]
+    if (wanted := [name for name in wanted if not name.isdecimal()]) and {*wanted} <= {*row.fields}:
         return True
-    ends = named_ends(row.fields)
-    if ends is None or (later and len(row.fields) > max(len(each.fields) for each in later) + 1):
+    if not above and row.fields[:2] == ["source", "target"]:
+        return True
+    ends = headers.named_ends(row.fields)
+    if ends is None or (below and len(row.fields) > max(len(each.fields) for each in below) + 1):
         return False
     # Nodes may be called u and v, or gene1 and gene2. Then they, or their like, occur again.
+    cells = {field for each in below if each.fields != row.fields for field in each.fields}
     stems = {row.fields[end].rstrip("0123456789") for end in ends}
-    others = (each for each in later if each.fields != row.fields)
-    return not any(field.rstrip("0123456789") in stems for each in others for field in each.fields)
+    edges_above = (each.fields for each in above if len(each.fields) == len(row.fields))
+    return stems.isdisjoint(cell.rstrip("0123456789") for cell in cells) and not any(
+        all(fields[:2]) and fields[0] in cells for fields in edges_above
+    )
 
 
 def _heads_an_index(rows: Sequence[Row]) -> bool:
     """Say whether the first row is a header with an empty corner, as pandas and R write it."""
     corner, *names = rows[0].fields
     return not corner and len(names) >= 2 and all(names) and bool(rows[-1].fields[0])
+
+
+def _is_in_heading_words(rows: Sequence[Row]) -> bool:
+    """Say whether only the first row is like ``person,friend`` or ``city1,city2``."""
+    names, cells = rows[0].fields, {field for row in rows[1:] for field in row.fields}
+    if not cells or not cells.isdisjoint(names) or any(map(is_number, names)):
+        return False
+    if headers.named_ends(names, loosely=True) and not any(c[-1:].isdecimal() for c in cells):
+        return names[0][-1:].isdecimal() or "_" in names[0]
+    return sum(map(headers.is_heading, names)) >= 2
 
 
 def _count_titles(rows: Sequence[Row], width: int) -> int:
@@ -108,7 +303,7 @@ def _count_rows_of_words(rows: Sequence[Row]) -> int:
     if not others or any(map(is_number, first.fields)):
         return 0
     columns = zip(first.fields, *(row.fields for row in others), strict=False)
-    return int(any(name and all(map(is_number, values)) for name, *values in columns))
+    return int(any(not is_value(name) and all(map(is_number, rest)) for name, *rest in columns))
 
 
 def _starts_with_numbers(row: Row) -> bool:
@@ -129,24 +324,41 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 def _names_in_comment(source: Source, dialect: Dialect, first_row: int, width: int) -> list[str]:
     """Return the column names in the last comment above the rows, as in ``#source,target``."""
-    above = [line for _, line in itertools.islice(source.head.lines(), first_row - 1) if line]
+    above = list(filter(None, source.lines_above(first_row)))
     names = dialect.split(above[-1].lstrip("#%/ ").replace('"', "")) if above else []
-    wanted = source.columns is not None or named_ends(names) is not None
-    return names if wanted and len(names) == width else []
+    options = source.options
+    wanted = options.columns is not None or options.weight_name in names[2:]
+    return names if len(names) == width and (wanted or headers.named_ends(names)) else []
 
 
-def _first_two_filled(rows: Sequence[Row]) -> tuple[int, int]:
-    filled = sorted({index for row in rows for index, field in enumerate(row.fields) if field})
-    return (filled[0], filled[1]) if len(filled) >= 2 else (0, 1)
+def table_header(source: Source, dialect: Dialect, rows: Sequence[Row]) -> tuple[list[str], int]:
+    """Return the names of the columns in a table of nodes, and the line where its rows start."""
+    width = _usual_width(rows)
+    filled = statistics.mode(sum(map(bool, row.fields)) for row in reversed(rows))
+    start = _count_titles(rows, filled)
+    # A title may be split at its commas or blanks, but seldom into as many fields as a row has.
+    for index, row in enumerate(rows[start : min(len(rows) - 1, _MOST_TITLE_ROWS)], start):
+        if len(row.fields) == width or [r.fields[0] for r in rows[index + 1 :][:2]] == ["1", "2"]:
+            start = index if sum(map(bool, row.fields)) >= filled - 1 else start
+            if start == index:
+                break
+    (line, names), below = rows[start], rows[start + 1 :]
+    if (names[0] and is_number(names[0])) or _is_like_those_below(names, below):
+        above = list(filter(None, source.lines_above(line)))
+        commented = (
+            dialect.split(above[-1].lstrip("#% ").replace('"', "")) if above and not start else []
+        )
+        return commented if len(commented) == width > 1 else [
+            f"column_{at}" for at in range(width)
+        ], line
+    # R leaves the column of row names out of its header.
+    return [""] * (len(names) == width - 1) + names, line + 1
 
 
-def _sparing_labels(
-    dialect: Dialect, rows: Sequence[Row], ends: tuple[int, int], has_header: bool
-) -> Dialect:
-    """Return the dialect under which cells such as ``#python`` or ``#N/A`` are not comments."""
-    labels = [row.fields[end] for row in rows for end in ends if end < len(row.fields)]
-    spreadsheet = has_header and dialect.separator != BLANKS
-    in_use = any(label.startswith(COMMENT_MARKS) for label in labels)
-    if in_use or spreadsheet:
-        return Dialect(dialect.separator, SPACED_COMMENT_MARKS)
-    return dialect
+def _is_like_those_below(cells: Sequence[str], below: Sequence[Row]) -> bool:
+    """Say whether a first row has numbers just where the others do, or repeats their values."""
+    columns = [(cell, rest) for cell, *rest in zip(cells, *(r.fields for r in below), strict=False)]
+    numeric = [is_number(cell) for cell, rest in columns if rest and all(map(is_number, rest))]
+    if not cells[0] or headers.is_heading(cells[0]) or not all(numeric):
+        return False
+    return bool(numeric) or any(cell in rest for cell, rest in columns if cell)

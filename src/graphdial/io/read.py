@@ -1,24 +1,59 @@
 """Read a graph from a file in any format."""
 
+import itertools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
 from graphdial.graph import Graph
-from graphdial.io.columns import Columns
-from graphdial.io.formats import FORMATS, FilePath
-from graphdial.io.recognize import recognize
-from graphdial.io.source import Source
+from graphdial.io import layout
+from graphdial.io.atomic import UNFINISHED
+from graphdial.io.edges import EdgeTable, simplify
+from graphdial.io.formats import FORMATS, FilePath, code, format_by_name
+from graphdial.io.formats.edgelist import OWN_TITLE
+from graphdial.io.node_table import with_attributes
+from graphdial.io.source import Columns, Options, Source, Weight
 from graphdial.runtime.checks import one_of
+
+# Files with these extensions are often something else, so their first lines decide.
+_LOOSELY_NAMED = (None, "edgelist", "csv", "tsv", "mtx", "pajek", "dimacs", "adjlist", "ucinet")
+_OPENINGS = {
+    "dimacs": re.compile(r"p\s+[a-z]+\s+\d+\s+\d+\n"),
+    "dot": re.compile(r'(?i:strict\s+)?(?i:(?:di)?graph)(?:\s+(?:"[^"]*"|\w+))?\s*\{|/\*'),
+    "gml": re.compile(r'graph\s*\[|Creator\s+"'),
+    "json": re.compile(r'\{\s*"|\[\s*[\[{]'),
+    "gdf": re.compile(r"nodedef>|edgedef>", re.IGNORECASE),
+    "ucinet": re.compile(r"dl[\s,]+(?:n[rcm]?\s*[=\s]\s*\d|format\b|title\b)", re.IGNORECASE),
+    "ligra": re.compile(r"(?:Weighted)?AdjacencyGraph\n"),
+    "pajek": re.compile(r"(?:.*\n){0,5}?\*(?:vertices\s+\d|network\b)", re.IGNORECASE),
+}
+_NOT_GRAPHS = {
+    "a web page or other XML": re.compile(rb"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE),
+    "a Git LFS pointer": re.compile(rb"version https://git-lfs"),
+}
+_COMMENT = re.compile(r"$|[#%]|//|c(?:\s|$)")
+_LINES_THAT_OPEN = 8
 
 
 def read(
     path: FilePath,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    weight: Weight = None,
+    attributes: object = None,
     *,
+    keep: Sequence[str] | None = None,
     format: str | None = None,
     columns: Columns | None = None,
     separator: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
+    zeros: bool | None = None,
+    as_listed: bool = False,
     threads: int | None = None,
 ) -> Graph:
-    """Read a file as a simple undirected graph.
+    """Read a file as a simple graph, with the direction, weights, sides and attributes it declares.
 
     Nodes keep their names in ``graph.labels``, and ``graph.dropped`` says what was left out.
 
@@ -26,23 +61,40 @@ def read(
     ----------
     path
         The file, perhaps compressed; a folder of Parquet parts; or ``-`` for standard input.
+    directed
+        Whether the rows are arcs. By default they are only if the file declares so.
+    bipartite
+        Whether the two end columns name different kinds of node, even where their ids are equal.
+    weight
+        The weights' column, ``"count"`` to count repeated rows, or ``False`` for none. The default
+        is a declared weight, or a column named ``weight``.
+    attributes
+        A table with one row a node, or a matrix of features, or a list of them. Each is a file, a
+        mapping of columns, a data frame or an array.
+    keep
+        The only node attributes to keep.
     format
         The format's name, where neither the extension nor the first lines give it.
     columns
-        The two columns that hold an edge's ends, by name or by position from 0. By default, those
-        with names such as ``source`` and ``target``, or else the first two.
+        The two columns that hold an edge's ends, by name or by position from 0.
     separator, header
         The character between an edge list's fields, and whether its first row is a header.
-        By default its first rows decide.
     encoding
         The text encoding, if it is not UTF-8.
+    sheet
+        The sheet of a workbook that has the edges.
+    zeros
+        Whether a row with the value 0 is an edge.
+    as_listed
+        Take every name as a node, even ``NA`` among numbers or one that starts with ``#``.
     threads
         Threads to use. The default is every core.
 
     Raises
     ------
     ValueError
-        If the file is broken or ambiguous. The message has its name, the line and the cause.
+        If the file is broken, or could be either of two graphs. The message has its name, the
+        cause, and the option that settles it.
 
     Examples
     --------
@@ -50,15 +102,65 @@ def read(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "calls.csv")
     ...     _ = path.write_text("from,to,minutes\\nAda,Bo,3\\nBo,007,12\\n")
-    ...     graph = gd.read(path)
-    >>> graph.labels.tolist()
+    ...     plain, calls = gd.read(path), gd.read(path, directed=True, weight="minutes")
+    >>> plain.labels.tolist()
     ['Ada', 'Bo', '007']
-    >>> print(graph.dropped)
+    >>> print(plain.dropped)
     weights or other edge data
+    >>> calls.arcs.tolist(), calls.weights.tolist()
+    ([[0, 1], [1, 2]], [3, 12])
     """
     if format is not None:
         one_of("the format", format, FORMATS)
-    source = Source(path, columns, separator, header, encoding, threads)
+    options = Options(
+        directed,
+        bipartite,
+        weight,
+        zeros,
+        columns,
+        separator,
+        header,
+        encoding,
+        sheet,
+        as_listed,
+        threads,
+    )
+    source = Source(path, options)
     with source.reading():
-        graph: Graph = FORMATS[format or recognize(source)].code().read(source)
-    return graph
+        table: EdgeTable = code(FORMATS[format or recognize(source)].reader)(source)
+        table.left_out += source.left_out
+        graph = simplify(table, options)
+    return with_attributes(graph, attributes, keep, encoding)
+
+
+def recognize(source: Source) -> str:
+    """Return the name of a file's format, from its own name and its first lines."""
+    named = format_by_name(source.path)
+    if Path(source.path).suffix == UNFINISHED:
+        raise ValueError("this file was never finished")
+    if named not in _LOOSELY_NAMED:
+        return str(named)
+    head = source.head.data
+    if head.startswith(OWN_TITLE):
+        return "edgelist"
+    if re.match(rb"\s*%+\s*MatrixMarket", head, re.IGNORECASE):
+        return "mtx"
+    if head.lstrip().startswith(b"<") and (root := re.search(rb"<(graphml|gexf)\b", head)):
+        return root[1].decode()
+    for kind, pattern in _NOT_GRAPHS.items():
+        if pattern.match(head):
+            raise ValueError(f"this is {kind}, which is not a graph format that can be read")
+    lines = itertools.filterfalse(_COMMENT.match, (line.strip() for _, line in source.head.lines()))
+    opening = "".join(f"{line[:200]}\n" for line in itertools.islice(lines, _LINES_THAT_OPEN))
+    for name, start in _OPENINGS.items():
+        if start.match(opening):
+            return name
+    if source.options.columns is not None:
+        return "edgelist"
+    found = layout.sample(source)
+    if named == "adjlist":
+        # A list of neighbours starts each line with another node.
+        firsts = [row.fields[0] for row in found.rows]
+        is_list = len(set(firsts)) == len(firsts) and all(firsts)
+        return "adjlist" if is_list or not layout.is_matrix(found) else "matrix"
+    return "matrix" if layout.is_matrix(found) else "edgelist"

@@ -6,24 +6,49 @@ import itertools
 import os
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple, TypeAlias
 
 import numpy as np
 
-from graphdial.io.columns import Columns
-from graphdial.io.compression import CODECS, DAMAGE
+from graphdial.io.compression import CODECS, DAMAGE, Bounded
 from graphdial.io.formats import FilePath
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.progress import tracked
 
+Columns: TypeAlias = Sequence[str | int]
+"""Two columns, each by its name or by its position from 0."""
+Weight: TypeAlias = str | int | bool | None
+"""A column, ``"count"``, ``False`` for no weights, or ``None`` for those that are declared."""
+
 _CHARACTERS_PER_BLOCK = 2**20
 _LONGEST_LINE = 2**28
 _MOST_LINES_IN_A_CELL = 1000
+
+
+class Options(NamedTuple):
+    """The arguments of `graphdial.read`. ``None`` leaves a choice to the file."""
+
+    directed: bool | None = None
+    bipartite: bool | None = None
+    weight: Weight = None
+    zeros: bool | None = None
+    columns: Columns | None = None
+    separator: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    as_listed: bool = False
+    threads: int | None = None
+
+    @property
+    def weight_name(self) -> str:
+        """The name under which a reader is to hand over the weights."""
+        return "weight" if self.weight is None or type(self.weight) is bool else str(self.weight)
 
 
 class Block(NamedTuple):
@@ -52,39 +77,51 @@ class Source:
     """A file to be read once, as bytes or as text. Its first lines can be looked at beforehand."""
 
     path: FilePath
-    columns: Columns | None = None
-    separator: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
-    threads: int | None = None
+    options: Options = field(default_factory=Options)
+    holds_nodes: bool = False
+    """Whether a workbook's sheet of nodes is wanted, and not its sheet of edges."""
     ends_mid_line: bool = field(default=False, init=False)
-    sampled: Any = field(default=None, init=False)
+    left_out: list[str] = field(default_factory=list, init=False)
+
+    @property
+    def is_workbook(self) -> bool:
+        """Whether the file is a workbook, which is read as the CSV of one of its sheets."""
+        return Path(self.path).suffix.lower() in (".xlsx", ".xlsm")
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Open the file, undoing the compression that its extension names."""
         extension = Path(self.path).suffix.lower()
+        if extension in (".xls", ".xlsb", ".ods", ".numbers"):
+            raise ValueError("this kind of workbook is not read; save it as .xlsx or as CSV")
         with ExitStack() as stack:
             file: IO[bytes] = sys.stdin.buffer
             if os.fspath(self.path) != "-":
                 file = stack.enter_context(open(self.path, "rb"))
-            if extension in CODECS:
-                file = stack.enter_context(CODECS[extension](file, "rb"))
-            elif extension == ".zip":
-                file = stack.enter_context(_only_member(zipfile.ZipFile(file)))
+            if self.is_workbook:
+                from graphdial.io.workbook import sheet_as_csv
+
+                file, self.left_out = sheet_as_csv(file, self.options.sheet, self.holds_nodes)
+            elif extension in (*CODECS, ".zip"):
+                unpacked = stack.enter_context(CODECS.get(extension, _only_member)(file, "rb"))
+                file = io.BufferedReader(Bounded(unpacked, os.path.getsize(self.path)), 2**16)
             yield file
 
     @contextmanager
     def open_seekable(self) -> Iterator[IO[bytes]]:
         """Open the file for a reader that jumps about in it."""
         with self.open() as file:
-            direct = isinstance(file, io.BufferedReader) and file.seekable()
-            yield file if direct else io.BytesIO(file.read())
+            yield file if file.seekable() else io.BytesIO(file.read())
 
     @cached_property
     def head(self) -> Block:
         """The first block of text."""
         return next(self._blocks, Block(b"", 1))
+
+    @property
+    def is_short(self) -> bool:
+        """Whether the `head` is known to be all the text."""
+        return len(self.head.data) < _CHARACTERS_PER_BLOCK
 
     def blocks(self, from_line: int = 1) -> Iterator[Block]:
         """Yield the text from a line of the `head` onwards."""
@@ -96,6 +133,10 @@ class Source:
         """Return all the text."""
         return Block(b"".join(block.data for block in self.blocks()), 1)
 
+    def lines_above(self, line: int) -> list[str]:
+        """Return the lines of the `head` that come before one."""
+        return [text for _, text in itertools.islice(self.head.lines(), line - 1)]
+
     @contextmanager
     def reading(self) -> Iterator[None]:
         """Put the file's name before any complaint about what it holds, and close it at the end."""
@@ -104,6 +145,8 @@ class Source:
             yield
         except (ValueError, OverflowError, NotImplementedError) as error:
             raise ValueError(f"{name}: {error}") from error
+        except RecursionError:
+            raise ValueError(f"{name}: it is nested too deeply") from None
         except DAMAGE as error:
             # A damaged archive asks for an invalid seek. Other numbered errors are the system's.
             if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
@@ -116,19 +159,20 @@ class Source:
 
     @cached_property
     def _blocks(self) -> Iterator[Block]:
+        encoding = None if self.is_workbook else self.options.encoding
         with self.open() as file:
             try:
                 # Bad bytes come through as surrogates, so that their line can be named.
-                text = io.TextIOWrapper(file, self.encoding or "utf-8-sig", "surrogateescape")
+                text = io.TextIOWrapper(file, encoding or "utf-8-sig", "surrogateescape")
             except LookupError:
-                raise ValueError(f"there is no text encoding {self.encoding!r}") from None
+                raise ValueError(f"there is no text encoding {encoding!r}") from None
             size_on_disk = os.path.getsize(self.path) if os.path.isfile(self.path) else 0
             line, size, allowed = 1, 0, 0.0
             while lines := _whole_rows(text):
                 self.ends_mid_line = not lines.endswith("\n")
                 data = _encoded(lines + "\n" * self.ends_mid_line, line)
                 size += len(data)
-                # Edges take about as much memory as their text. This stops a decompression bomb.
+                # Edges take about as much memory as their text.
                 if size > allowed:
                     require_memory(allowed := max(1.1 * size, size_on_disk), "reading it")
                 yield Block(data, line)
@@ -169,7 +213,8 @@ def _encoded(lines: str, first_line: int) -> bytes:
     )
 
 
-def _only_member(archive: zipfile.ZipFile) -> IO[bytes]:
+def _only_member(file: IO[bytes], _: str) -> IO[bytes]:
+    archive = zipfile.ZipFile(file)
     names = [name for name in archive.namelist() if not name.endswith("/")]
     files = [name for name in names if not Path(name).name.lower().startswith((".", "readme"))]
     if len(files) != 1:

@@ -1,43 +1,135 @@
-"""A graph on its way to a file."""
+"""A graph on its way to a file, and the lines of text that most formats make of it."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
 
-from graphdial.graph import Graph
-from graphdial.runtime.arrays import Array, Edges, id_type
+from graphdial.graph import Chunk, Graph
+from graphdial.graph.chunks import regrouped
+from graphdial.graph.export import check_distinct, edge_data, left_first
+from graphdial.io import arrow
+from graphdial.runtime.arrays import Array, id_type
 from graphdial.runtime.progress import tracked
+from graphdial.runtime.threads import in_order
+
+Batch: TypeAlias = Sequence[Array]
+"""Some rows as columns: the sources, the targets, and then the `EdgeStream.data`."""
+
+ROWS_PER_BATCH = 2**16
 
 
 @dataclass(frozen=True)
 class EdgeStream:
-    """Edges in chunks, to be taken once. ``graph`` is there when all of them are in memory."""
+    """A graph whose pairs are its own, or else come in ``chunks``, which are taken once.
 
-    n: int
-    chunks: Iterable[Edges]
-    provenance: Mapping[str, Any]
+    Given chunks, ``graph`` has the nodes and no pairs. Its empty weights show the type of theirs.
+    """
+
+    graph: Graph
+    chunks: Iterable[Chunk] | None = None
     threads: int | None = None
-    graph: Graph | None = None
 
     @property
-    def labels(self) -> Array | None:
-        """The nodes' names, if they are not their ids."""
-        return None if self.graph is None else self.graph.labels
+    def data(self) -> dict[str, np.dtype[Any]]:
+        """The name and type of each column after the two ends."""
+        return {name: values.dtype for name, values in edge_data(self.graph).items()}
 
-    def whole(self) -> Graph:
-        """Return the graph, for the formats that cannot be written from chunks."""
-        assert self.graph is not None
-        return self.graph
+    def batches(self, size: int = ROWS_PER_BATCH) -> Iterator[Batch]:
+        """Yield the rows ``size`` at a time, so that a file does not depend on the chunks."""
+        graph = self.graph
+        if self.chunks is not None:
+            for pairs, weights in regrouped(self.chunks, size, id_type(graph.n)):
+                yield [*left_first(graph, pairs).T, *([] if weights is None else [weights])]
+            return
+        starts, data = range(0, len(graph.pairs), size), edge_data(graph).values()
+        for start in tracked("Writing", starts, len(starts)):
+            rows = slice(start, start + size)
+            yield [*left_first(graph, graph.pairs[rows]).T, *(values[rows] for values in data)]
 
-    def batches(self, size: int) -> Iterable[Edges]:
-        """Return the edges ``size`` at a time, so that a file does not depend on the chunks."""
-        batches = _regrouped(self.chunks, size, id_type(self.n))
-        if self.graph is None:
-            return batches
-        return tracked("Writing", batches, -(-self.graph.m // size))
+    def names(self) -> list[str] | None:
+        """Return the labels as text, unless two would then be the same."""
+        if self.graph.labels is None:
+            return None
+        names = [str(label) for label in self.graph.labels.tolist()]
+        check_distinct(names)
+        return names
+
+    def facts(self) -> dict[str, Any]:
+        """Return what a list of pairs does not show, for `EdgeTable.declare`.
+
+        The sides are the lengths of runs of nodes, by turns on side 0 and side 1.
+        """
+        graph = self.graph
+        facts: dict[str, Any] = {"provenance": graph.provenance} if graph.provenance else {}
+        if graph.directed:
+            facts["directed"] = True
+        if graph.sides is not None:
+            changes = np.flatnonzero(np.diff(graph.sides, prepend=0))
+            facts["sides"] = np.diff(changes, prepend=0, append=graph.n).tolist()
+        if graph.labels is not None:
+            names = self.names()
+            facts["labels"] = graph.labels.tolist() if graph.labels.dtype.kind in "iu" else names
+        return facts
+
+    def write_lines(
+        self,
+        file: IO[bytes],
+        batches: Iterable[Batch],
+        separator: str = " ",
+        names: arrow.Column | None = None,
+        quoted: bool = False,
+    ) -> None:
+        """Write each row as one line, with the nodes' ``names`` in the place of their ids."""
+
+        def text(batch: Batch) -> Any:
+            columns = [arrow.from_numpy(_whole_if_exact(column)) for column in batch]
+            if names is not None:
+                columns[:2] = map(names.take, columns[:2])
+            return as_lines(columns, separator, quoted)
+
+        file.writelines(in_order(text, batches, self.threads))
+
+    def write_records(
+        self, file: IO[bytes], spell: Callable[[Batch], Sequence[Any]], numbered: bool = False
+    ) -> None:
+        """Write each row as the pieces that ``spell`` gives: fixed text, and Arrow's columns.
+
+        If ``numbered``, a batch has the numbers of its rows as a last column.
+        """
+        import pyarrow.compute
+
+        def text(job: tuple[int, Batch]) -> Any:
+            index, batch = job
+            if numbered:
+                batch = [*batch, index * ROWS_PER_BATCH + np.arange(len(batch[0]))]
+            pieces = [
+                arrow.from_strings([each])[0]
+                if isinstance(each, str)
+                else each.cast(pa.large_string())
+                for each in (*spell(batch), "")
+            ]
+            data, offsets = arrow.to_bytes(pyarrow.compute.binary_join_element_wise(*pieces))
+            return data[offsets[0] : offsets[-1]].data
+
+        file.writelines(in_order(text, enumerate(self.batches()), self.threads))
+
+
+def as_lines(columns: Sequence[arrow.Column], separator: str, quoted: bool = True) -> Any:
+    """Return a buffer with one line for each row."""
+    sink = pa.BufferOutputStream()
+    options = pa.csv.WriteOptions(
+        include_header=False,
+        delimiter=separator,
+        batch_size=2**13,
+        quoting_style="needed" if quoted else "none",
+    )
+    pa.csv.write_csv(pa.Table.from_arrays(columns, names=[""] * len(columns)), sink, options)
+    return sink.getvalue()
 
 
 def to_json(value: object) -> str:
@@ -47,17 +139,7 @@ def to_json(value: object) -> str:
     )
 
 
-def _regrouped(chunks: Iterable[Edges], size: int, dtype: type[np.integer[Any]]) -> Iterator[Edges]:
-    # Copying lets a producer reuse its buffer. Columns are contiguous, as Arrow wants them.
-    batch, filled = np.empty((size, 2), dtype, order="F"), 0
-    for chunk in chunks:
-        while len(chunk):
-            head, chunk = chunk[: size - filled], chunk[size - filled :]
-            for end in (0, 1):
-                batch[filled : filled + len(head), end] = head[:, end]
-            filled += len(head)
-            if filled == size:
-                yield batch
-                batch, filled = np.empty_like(batch), 0
-    if filled:
-        yield batch[:filled]
+def _whole_if_exact(values: Array) -> Array:
+    """Return floats as integers, which are spelled the same and several times as fast."""
+    is_whole = values.dtype.kind == "f" and (values == values.round()).all()
+    return values.astype(np.int64) if is_whole and np.abs(values).max() < 1e9 else values

@@ -2,19 +2,21 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from graphdial.io.atomic import check_writable
+from graphdial.graph import Chunk, Graph
+from graphdial.graph.export import carried
+from graphdial.io.atomic import check_writable, is_stream
 from graphdial.io.convert import as_graph
-from graphdial.io.formats import FORMATS, FilePath, format_by_name
+from graphdial.io.formats import FORMATS, FilePath, code, format_by_name
 from graphdial.io.stream import EdgeStream
-from graphdial.runtime.arrays import Edges
+from graphdial.runtime.arrays import Array
 from graphdial.runtime.checks import one_of
 
-_WRITTEN = {name: known for name, known in FORMATS.items() if known.writes}
+_WRITTEN = {name: known for name, known in FORMATS.items() if known.writer}
+_OPTIONS_THAT_RESTORE = {"direction": "--directed", "sides": "--bipartite"}
 
 
 def write(
@@ -22,7 +24,7 @@ def write(
 ) -> None:
     """Write a graph to a file, whole or not at all.
 
-    A warning says so if the format cannot hold the graph's labels or isolated nodes.
+    A warning names whatever the graph has and the format cannot hold.
 
     Parameters
     ----------
@@ -41,62 +43,111 @@ def write(
     >>> import graphdial as gd, pathlib, tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "graph.parquet")
-    ...     gd.write(gd.Graph(4, [(0, 1)]), path)
+    ...     gd.write(gd.Graph(4, [(0, 1)], directed=True, weights=[2.5]), path)
     ...     gd.read(path)
-    <Graph: 4 nodes, 1 edge>
+    <Graph: 4 nodes, 1 edge, 1 arc, weighted>
     """
-    check_destination(path, format)
-    name, graph = _format_to_write(path, format), as_graph(graph)
-    stream = EdgeStream(graph.n, [graph.edges], graph.provenance, threads, graph)
-    FORMATS[name].code().write(stream, path)
-    if graph.labels is not None and not FORMATS[name].keeps_labels:
-        loss = "numbers the nodes; .csv, .parquet, .npz and .graphml keep their labels"
-        warnings.warn(f"the {name} format {loss}", stacklevel=2)
-    if not FORMATS[name].keeps_isolated and (lost := graph.n - np.count_nonzero(graph.degrees)):
-        loss = f"cannot hold isolated nodes ({lost:,} here); .txt and .parquet can"
-        warnings.warn(f"the {name} format {loss}", stacklevel=2)
+    name, graph = check_destination(path, format), as_graph(graph)
+    _write(name, graph, None, path, threads)
+    if not holds(name, "isolated"):
+        warn_of_isolated(name, graph.degrees)
 
 
 def write_chunks(
-    n: int,
-    chunks: Iterable[Edges],
+    nodes: Graph,
+    chunks: Iterable[Chunk],
     path: FilePath,
     *,
-    provenance: Mapping[str, Any],
     format: str | None = None,
     threads: int | None = None,
 ) -> None:
-    """Write a simple graph's edges as they come, holding only a few chunks at a time."""
-    check_destination(path, format)
-    name = _format_to_write(path, format)
+    """Write pairs as they come, holding only a few chunks. See `EdgeStream` for ``nodes``."""
+    name = check_destination(path, format)
     if not FORMATS[name].streams:
         raise ValueError(f"the {name} format needs the whole graph in memory; use .parquet or .txt")
-    FORMATS[name].code().write(EdgeStream(n, chunks, provenance, threads), path)
+    _write(name, nodes, iter(chunks), path, threads)
 
 
-def can_stream(path: FilePath, format: str | None = None) -> bool:
-    """Say whether `write_chunks` can write this file."""
-    return FORMATS[_format_to_write(path, format)].streams
-
-
-def check_destination(path: FilePath, format: str | None = None) -> None:
-    """Refuse an unknown format or a place that cannot be written, before any work is done."""
+def check_destination(path: FilePath, format: str | None = None) -> str:
+    """Return the format to write, and refuse beforehand a place that cannot be written."""
     name = _format_to_write(path, format)
-    if name in ("parts", "graphalytics") and os.fspath(path) == "-":
+    if name in ("parts", "graphalytics") and is_stream(path):
         raise ValueError(f"the {name} format is several files, and cannot go to standard output")
     if name == "parts":
-        FORMATS[name].code().Folder.at(path).check_writable()
+        code("parts.check_destination")(path)
     elif os.path.isdir(path):
         raise IsADirectoryError(f"cannot write {path} as {name}: it is a folder")
+    elif name == "graphalytics":
+        code("graphalytics.check_destination")(path)
     else:
         check_writable(path)
+    return name
+
+
+def holds(format: str, kind: str) -> bool:
+    """Say whether a format keeps ``isolated`` nodes, or one of the things a graph may carry."""
+    return kind in FORMATS[format].holds.split()
+
+
+def as_held(graph: Graph, format: str) -> Graph:
+    """Return a graph with the pairs, the weights and the layers that a format will have of it."""
+    has_weights = holds(format, "weights")
+    if format == "metis":
+        graph = graph.undirected()
+        weights = graph.weights
+        has_weights = weights is not None and bool(((weights % 1 == 0) & (weights > 0)).all())
+    graph = graph if has_weights else graph.replace(weights=None)
+    return graph if holds(format, "layers") else graph.replace(layers=None)
+
+
+def lost_nodes(format: str, degrees: Array) -> Array:
+    """Say of each node whether a file of this format will be without it."""
+    is_lost: Array = (degrees == 0) & (not holds(format, "isolated"))
+    if format == "npy":
+        # An array of edges is read with every id up to its highest.
+        is_lost = np.logical_and.accumulate(is_lost[::-1])[::-1]
+    return is_lost
+
+
+def warn_of_isolated(format: str, degrees: Array) -> None:
+    """Warn if a file lacks some nodes."""
+    if lost := np.count_nonzero(lost_nodes(format, degrees)):
+        loss = f"cannot hold isolated nodes ({lost:,} here); .txt, .csv and .parquet can"
+        warnings.warn(f"the {format} format {loss}", stacklevel=3)
+
+
+def _write(
+    format: str, graph: Graph, chunks: Iterator[Chunk] | None, path: FilePath, threads: int | None
+) -> None:
+    held = as_held(graph, format)
+    if not holds(format, "labels"):
+        held = held.replace(labels=None)
+    stream = EdgeStream(held, chunks, threads)
+    stream.names()
+    code(_WRITTEN[format].writer or "")(stream, path)
+    lost = [k for k in carried(graph) if k not in carried(held) or not holds(format, k)]
+    # The arcs are there, and each edge has its left end first, but the file cannot say so.
+    unsaid = [
+        k for k in lost if k in _OPTIONS_THAT_RESTORE and format in ("csv", "tsv", "el", "npy")
+    ]
+    for kind in unsaid:
+        advice = f"read it with {_OPTIONS_THAT_RESTORE[kind]}"
+        warnings.warn(f"the {format} format cannot declare {kind}; {advice}", stacklevel=3)
+    if lost := [kind for kind in lost if kind not in unsaid]:
+        numbers = "numbers the nodes, and " * ("labels" in lost)
+        warnings.warn(
+            f"the {format} format {numbers}cannot hold the graph's {', '.join(lost)}; "
+            ".npz, .graphml and a folder of parts hold everything",
+            stacklevel=3,
+        )
 
 
 def _format_to_write(path: FilePath, format: str | None) -> str:
     if format is not None:
         return one_of("the format to write", format, _WRITTEN)
-    name = "edgelist" if os.fspath(path) == "-" else format_by_name(path)
-    if name not in _WRITTEN or os.fspath(path).lower().endswith(".zip"):
-        listed = ", ".join(known.extensions[0] for known in _WRITTEN.values() if known.extensions)
+    name = format_by_name(path) if os.fspath(path) != "-" else None
+    name = name or ("edgelist" if is_stream(path) else None)
+    if name not in _WRITTEN or os.fspath(path).lower().endswith((".zip", ".cyjs")):
+        listed = ", ".join(e for known in _WRITTEN.values() for e in known.extensions.split()[:1])
         raise ValueError(f"cannot write {path}: its extension must be one of {listed}")
     return name

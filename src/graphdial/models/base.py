@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from graphdial.engine.batches import Batcher
 from graphdial.engine.cuda.finding import find_gpu
+from graphdial.engine.draw import MOST_EDGES_HELD as MOST_EDGES_HELD
 from graphdial.engine.draw import Draw
-from graphdial.graph import Graph
-from graphdial.io.stream import EdgeStream
+from graphdial.graph import Chunk, Graph
+from graphdial.graph.chunks import regrouped
 from graphdial.models.ensembles import drawn_in_batches, member_seed, share_threads
-from graphdial.runtime.arrays import Array, Edges, id_type
+from graphdial.runtime.arrays import Array, id_type
 from graphdial.runtime.checks import one_of, whole_number
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.seeds import Rng, seed_from
@@ -23,8 +24,6 @@ if TYPE_CHECKING:
 Labeller = Callable[..., Mapping[str, Array]]
 
 MOST_NODES = 2**40
-MOST_EDGES_HELD = 30_000_000
-"""Above this many edges a graph is streamed where it can be."""
 BYTES_A_NODE = 48
 
 
@@ -99,9 +98,11 @@ class Model(ABC):
         rng: Rng = None,
         threads: int | None = None,
         chunk_size: int | None = None,
-    ) -> Iterator[Edges]:
-        """Yield the edges that `sample` would give, as (k, 2) arrays, in O(n) memory.
+        weights: bool = False,
+    ) -> Iterator[Any]:
+        """Yield the edges or arcs that `sample` would give, as (k, 2) arrays, in O(n) memory.
 
+        With ``weights``, each item is such an array and its weights, or ``None`` if there are none.
         With ``chunk_size``, every chunk but the last has that many edges, at the cost of a copy.
 
         Examples
@@ -112,11 +113,12 @@ class Model(ABC):
         True
         """
         n = self.size(n)
-        chunks = self.draw_to_stream(n, seed_from(rng), threads).chunks(threads)
-        if chunk_size is None:
-            return chunks
-        size = whole_number("chunk_size", chunk_size, at_least=1)
-        return iter(EdgeStream(n, chunks, {}).batches(size))
+        draw = self.draw_to_stream(n, seed_from(rng), threads)
+        chunks = draw.weighted_chunks(threads) if weights else map(Chunk, draw.chunks(threads))
+        if chunk_size is not None:
+            size = whole_number("chunk_size", chunk_size, at_least=1)
+            chunks = regrouped(chunks, size, id_type(n))
+        return chunks if weights else (chunk.pairs for chunk in chunks)
 
     def write(
         self,
@@ -146,7 +148,7 @@ class Model(ABC):
             ``threads`` workers. ``path`` is then a folder of Parquet parts that every worker can
             reach, and the same call again resumes a run that stopped.
         node_data
-            A file for the nodes' marks, as for `graphdial.write_node_table`.
+            A file for the nodes' attributes and marks, as for `graphdial.write_node_table`.
         labeller
             Called as ``labeller(graph, rng=seed)`` for more node data, as `graphdial.node_labels`
             gives. The graph is then held in memory.

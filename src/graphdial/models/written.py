@@ -2,25 +2,40 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
-from graphdial.graph import Graph
+import numpy as np
+
+from graphdial.engine.draw import MOST_EDGES_HELD, Draw
+from graphdial.graph import Chunk, Graph
+from graphdial.graph.export import node_data
+from graphdial.graph.value import same
 from graphdial.io import write as files
-from graphdial.io.formats import FilePath, format_by_name
+from graphdial.io.edges import simplify
+from graphdial.io.formats import FORMATS, FilePath, files_of, format_by_name
 from graphdial.io.node_table import check_node_table_destination, write_node_table
+from graphdial.io.source import Options
+from graphdial.io.stream import EdgeStream
 from graphdial.measures.streamed import StreamSummary
 from graphdial.measures.summary import Measures, measure
-from graphdial.models.base import MOST_EDGES_HELD
-from graphdial.runtime.arrays import Array, Edges, Ints
+from graphdial.runtime.arrays import Array, Ints
 from graphdial.runtime.extras import require_extra
 from graphdial.runtime.memory import require_memory
 
-if TYPE_CHECKING:
-    from graphdial.models.base import Labeller, Model
-
-Marks: TypeAlias = Mapping[str, Array]
+MEANS_OVER_NODES = ("mean_degree", "clustering", "giant_share")
+"""The statistics of a closing table to which an isolated node adds nothing but its number."""
 
 _BYTES_OF_MARKS_A_NODE = 48
+
+
+class Drawable(Protocol):
+    """What writing needs of a `Model`."""
+
+    def sample(self, n: int, *, rng: int, threads: int | None, device: str) -> Graph: ...
+    def draw(self, n: int, seed: int) -> Draw: ...
+    def draw_to_stream(self, n: int, seed: int, threads: int | None) -> Draw: ...
+    def expected_edges(self, n: int) -> float: ...
+    def provenance(self, seed: int) -> dict[str, Any]: ...
 
 
 class Written(NamedTuple):
@@ -29,10 +44,11 @@ class Written(NamedTuple):
     Attributes
     ----------
     measures
-        Exact for a graph that was held in memory. Otherwise triangles, clustering and
-        assortativity are estimates with standard errors, and a cluster leaves out ``max_degree``.
+        Those of the file as it reads back. They are exact for a graph that was held in memory.
+        Otherwise triangles, clustering and assortativity are estimates with standard errors, and
+        a cluster leaves out the largest degrees and the statistics of weights and attributes.
     degrees, graph
-        ``None`` where they were never in one place.
+        Those of the graph as drawn, or ``None`` where they were never in one place.
 
     Examples
     --------
@@ -53,14 +69,14 @@ class Written(NamedTuple):
 class Request(NamedTuple):
     """The arguments of `Model.write` that every way of writing needs."""
 
-    model: "Model"
+    model: Drawable
     n: int
     seed: int
     path: FilePath
     format: str | None
     node_data: FilePath | None
     threads: int | None
-    labeller: "Labeller | None"
+    labeller: Callable[..., Mapping[str, Array]] | None
 
 
 def write(request: Request, device: str, scheduler: Any) -> Written:
@@ -68,7 +84,7 @@ def write(request: Request, device: str, scheduler: Any) -> Written:
     if request.node_data is not None:
         check_node_table_destination(request.node_data)
         require_memory(_BYTES_OF_MARKS_A_NODE * request.n, f"the data of {request.n:,} nodes")
-        if os.path.realpath(request.node_data) == os.path.realpath(request.path):
+        if os.path.realpath(request.node_data) in map(os.path.realpath, files_of(request.path)):
             raise ValueError(f"the graph and the node data cannot both go to {request.path}")
     if request.labeller and (scheduler is not None or request.node_data is None):
         raise ValueError("a labeller needs a file for node data, and cannot go with a scheduler")
@@ -76,44 +92,52 @@ def write(request: Request, device: str, scheduler: Any) -> Written:
         if device != "cpu":
             raise ValueError("a cluster draws on its CPUs: give a scheduler or a device, not both")
         return _on_cluster(request, scheduler)
-    files.check_destination(request.path, request.format)
+    format = files.check_destination(request.path, request.format)
     is_large = not request.labeller and request.model.expected_edges(request.n) > MOST_EDGES_HELD
-    if is_large and device == "cpu" and files.can_stream(request.path, request.format):
-        return _streamed(request)
-    return _in_memory(request, device)
+    if is_large and device == "cpu" and FORMATS[format].streams:
+        return _streamed(request, format)
+    return _in_memory(request, format, device)
 
 
-def _in_memory(request: Request, device: str) -> Written:
-    model, n, seed, path, format, _, threads, _ = request
+def _in_memory(request: Request, format: str, device: str) -> Written:
+    model, n, seed, path, _, _, threads, _ = request
     graph = model.sample(n, rng=seed, threads=threads, device=device)
     # Measuring comes first, so that a run interrupted during it leaves the old file.
-    measures = measure(graph, threads)
-    labels = request.labeller(graph, rng=seed) if request.labeller else {}
-    marks = _marks_to_write(request, lambda: {**graph.marks, **labels})
-    files.write(graph, path, format=format, threads=threads)
-    _write_marks(request, marks)
+    measures = _as_read_back(
+        measure(files.as_held(graph, format), threads), graph, graph.degrees, format
+    )
+    columns = _node_columns(
+        request, graph, request.labeller(graph, rng=seed) if request.labeller else {}
+    )
+    files.write(_for_the_file(request, graph, format), path, format=format, threads=threads)
+    _write_nodes(request, columns, graph, format)
     return Written(path, seed, measures, graph.degrees, graph)
 
 
-def _streamed(request: Request) -> Written:
-    model, n, seed, path, format, _, threads, _ = request
+def _streamed(request: Request, format: str) -> Written:
+    model, n, seed, path, _, _, threads, _ = request
     draw = model.draw_to_stream(n, seed, threads)
-    marks = _marks_to_write(request, draw.marks)
-    summary = StreamSummary(n, draw.expected_edges, seed)
+    nodes = draw.without_pairs(model.provenance(seed))
+    columns = _node_columns(request, nodes, {})
+    carried: dict[str, Any] = {"sides": nodes.sides, "attributes": nodes.attributes}
+    summary = StreamSummary(n, draw.expected_edges, seed, directed=draw.directed, **carried)
     measures = Measures({})
 
-    def chunks() -> Iterator[Edges]:
+    def chunks() -> Iterator[Chunk]:
         nonlocal measures
-        for chunk in draw.chunks(threads):
-            summary.add(chunk)
+        for chunk in draw.weighted_chunks(threads):
+            summary.add(*chunk)
             yield chunk
         # Here too, measuring ends before the file takes its name.
         measures = summary.result(threads)
 
-    provenance = model.provenance(seed)
-    files.write_chunks(n, chunks(), path, provenance=provenance, format=format, threads=threads)
-    _write_marks(request, marks)
-    return Written(path, seed, measures, summary.degrees)
+    files.write_chunks(
+        _for_the_file(request, nodes, format), chunks(), path, format=format, threads=threads
+    )
+    _write_nodes(request, columns, nodes, format)
+    degrees = summary.degrees
+    files.warn_of_isolated(format, degrees)
+    return Written(path, seed, _as_read_back(measures, nodes, degrees, format), degrees)
 
 
 def _on_cluster(request: Request, scheduler: Any) -> Written:
@@ -121,35 +145,72 @@ def _on_cluster(request: Request, scheduler: Any) -> Written:
     from graphdial.cluster.client import connected
     from graphdial.cluster.measuring import estimate_parts
     from graphdial.cluster.writing import write_parts
-    from graphdial.io.parts import Folder
+    from graphdial.io.formats.parts import Folder
 
     model, n, seed, path, format, _, threads, _ = request
     if (name := format or format_by_name(path)) not in (None, "parts", "parquet"):
         raise ValueError(f"a cluster writes a folder of Parquet parts, not the {name} format")
     files.check_destination(path, "parts")
-    folder, provenance = Folder.at(path), model.provenance(seed)
+    folder = Folder.at(path)
     with connected(scheduler, threads) as client:
         draw = model.draw(n, seed)
-        marks = _marks_to_write(request, draw.marks)
-        parts = write_parts(client, draw, folder, (model, n, seed))
+        nodes = draw.without_pairs(model.provenance(seed))
+        columns = _node_columns(request, nodes, {})
+        regions = write_parts(client, draw, folder, (model, n, seed))
+        parts = {name: rows for region in regions for name, rows in region.items()}
         if max(n, sum(parts.values())) > MOST_EDGES_HELD:
-            written = Written(path, seed, estimate_parts(client, folder, parts, n, seed, threads))
+            written = Written(
+                path, seed, estimate_parts(client, folder, regions, nodes, seed, threads)
+            )
         else:
-            graph = folder.read_graph(n, parts).replace(provenance=provenance)
+            table = folder.read_table({"nodes": n, "directed": draw.directed}, parts, Options())
+            joined = simplify(table, Options())
+            graph = draw.carrying(Chunk(joined.pairs, joined.weights), nodes.provenance)
             written = Written(path, seed, measure(graph, threads), graph.degrees, graph)
-    folder.write_manifest(n, parts, provenance)
-    _write_marks(request, marks)
+    folder.commit(EdgeStream(nodes), parts)
+    _write_nodes(request, columns, nodes, "parts")
     return written
 
 
-def _marks_to_write(request: Request, find: Callable[[], Marks]) -> Marks:
+def _as_read_back(measures: Measures, nodes: Graph, degrees: Ints, format: str) -> Measures:
+    """Return a graph's statistics without the isolated nodes that a format cannot hold."""
+    is_lost = files.lost_nodes(format, degrees)
+    if not (lost := int(np.count_nonzero(is_lost))):
+        return measures
+    values, errors = {**measures, "nodes": nodes.n - lost}, dict(measures.standard_errors)
+    for figures in values, errors:
+        for name in figures.keys() & MEANS_OVER_NODES:
+            figures[name] *= nodes.n / (nodes.n - lost or np.nan)
+    if nodes.sides is not None:
+        for side, name in enumerate(("left_nodes", "right_nodes")):
+            values[name] -= int(np.count_nonzero(nodes.sides[is_lost] == side))
+    return Measures(values, errors)
+
+
+def _for_the_file(request: Request, graph: Graph, format: str) -> Graph:
+    """Return a graph without the attributes that its file cannot hold and the node data will."""
+    is_apart = request.node_data is not None and not files.holds(format, "attributes")
+    return graph.replace(attributes=None) if is_apart else graph
+
+
+def _node_columns(request: Request, graph: Graph, more: Mapping[str, Array]) -> dict[str, Any]:
+    """Return the sides and attributes under their own names, and then the model's marks."""
     if request.node_data is None:
         return {}
-    if not (marks := find()):
+    columns = node_data(graph, "side")
+    for name, values in {**graph.marks, **more}.items():
+        if name not in columns or not same(columns[name], values):
+            columns[f"model_{name}" if name in columns else name] = values
+    if not columns and graph.labels is None:
         raise ValueError(f"{type(request.model).__name__} gives its nodes no marks to write")
-    return marks
+    return columns
 
 
-def _write_marks(request: Request, marks: Marks) -> None:
-    if request.node_data is not None:
-        write_node_table(marks, request.node_data)
+def _write_nodes(request: Request, columns: dict[str, Any], graph: Graph, format: str) -> None:
+    if request.node_data is None:
+        return
+    labels = graph.labels
+    if labels is not None and not files.holds(format, "labels"):
+        # The column "node" must match the graph's file, which numbers the nodes.
+        columns, labels = {"node_name": labels, **columns}, None
+    write_node_table(columns, request.node_data, labels=labels)

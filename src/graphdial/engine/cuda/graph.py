@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.cuda.blocks import block_edges
 from graphdial.engine.cuda.device import Device, DeviceArray
@@ -14,7 +12,7 @@ from graphdial.engine.cuda.weights import solved_edges
 from graphdial.engine.draw import Draw
 from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.engine.spatial.sampler import SpatialDraw
-from graphdial.graph import Chunk, Graph
+from graphdial.graph import Graph
 from graphdial.runtime.arrays import Edges, frozen, id_type
 
 
@@ -44,7 +42,7 @@ class DeviceGraph(Graph):
             edges = block_edges(draw, device)
         else:
             raise ValueError("this kind of graph has no CUDA path; draw it on the CPU")
-        nodes = draw.carrying(Chunk(np.empty((0, 2), id_type(draw.n))), provenance)
+        nodes = draw.without_pairs(provenance)
         vars(self).update(vars(nodes), device_edges=edges)
         del vars(self)["pairs"]
 

@@ -15,7 +15,7 @@ from graphdial.evaluation.experiments import (
 )
 from graphdial.evaluation.experiments.common import QUICK_GRAPHS, Settings
 from graphdial.io.atomic import check_writable, replacing
-from graphdial.io.spreadsheet import as_text
+from graphdial.io.cells import as_text
 from graphdial.measures.tables import Table
 from graphdial.runtime.checks import one_of
 

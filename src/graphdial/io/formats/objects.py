@@ -1,0 +1,250 @@
+"""Other libraries' graphs. A library is known by an object's class, and is never imported."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from graphdial.graph import Graph
+from graphdial.graph.checks import checked_pairs
+from graphdial.graph.export import LAYER, SIDE, edge_data
+from graphdial.io import edges, headers
+from graphdial.io.edges import EdgeTable
+from graphdial.io.formats.records import columns_of
+from graphdial.io.source import Options
+from graphdial.runtime.arrays import Array
+
+
+def to_table(graph: Any, options: Options) -> EdgeTable:
+    """Return the table of anything that `as_graph` takes."""
+    for kind in type(graph).__mro__:
+        if convert := _CONVERTERS.get((kind.__module__.partition(".")[0], kind.__name__)):
+            return convert(graph, options)
+    if hasattr(graph, "__arrow_c_stream__") and hasattr(graph, "columns"):
+        return _from_frame(graph, options)
+    if isinstance(graph, list | tuple) or hasattr(graph, "__array__"):
+        return from_array(np.asarray(graph), options)
+    raise ValueError(
+        "expected a Graph, another library's graph, a sparse matrix, a data frame or an array of "
+        f"edges, not a {type(graph).__name__}; graphdial.read reads a file"
+    )
+
+
+def from_array(array: Array, options: Options, n: int | None = None) -> EdgeTable:
+    """Return the table of an (m, 2) or (2, m) array of ids or names, or of a matrix."""
+    if array.size == 0:
+        return EdgeTable(edges.declared_nodes(n or 0), np.empty((0, 2), int))
+    is_grid = array.ndim == 2 and min(array.shape) > 2 and array.dtype.kind in "biuf"
+    if is_grid and (array.shape[0] == array.shape[1] or options.bipartite):
+        return _from_entries(array.shape, np.argwhere(array), array[array != 0], options)
+    if array.ndim != 2 or 2 not in array.shape:
+        raise ValueError(f"an array of edges has the shape (m, 2) or (2, m), not {array.shape}")
+    pairs = array if array.shape[1] == 2 else array.T
+    if pairs.dtype.kind in "UO":
+        table, _ = _from_named_pairs(dict.fromkeys(pairs.ravel().tolist()), pairs.tolist())
+    else:
+        table = from_ids(pairs, n)
+    table.mirrored, table.kinds = array.shape[1] != 2, None if n else ("row", "column")
+    return table
+
+
+def from_ids(pairs: Array, n: object = None) -> EdgeTable:
+    """Return the table of pairs of ids below ``n``, or else up to their highest."""
+    if pairs.dtype.kind not in "iuf":
+        raise ValueError(f"node ids must be whole numbers, not of type {pairs.dtype}")
+    n = edges.declared_nodes(
+        pairs.max(initial=-1 * (pairs.dtype.kind != "u")).item() + 1 if n is None else n
+    )
+    return EdgeTable(n, checked_pairs(n, pairs))
+
+
+def from_sparse(matrix: Any, options: Options) -> EdgeTable:
+    """Return the table of a SciPy matrix, whose repeated entries add up."""
+    if matrix.ndim != 2 or (matrix.shape[0] != matrix.shape[1] and not options.bipartite):
+        raise ValueError(
+            f"an adjacency matrix must be square, not of shape {matrix.shape}; "
+            "give --bipartite if it joins rows to columns"
+        )
+    edges.declared_nodes(max(matrix.shape))
+    entries = matrix.tocsr(copy=True)
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    entries = entries.tocoo()
+    return _from_entries(matrix.shape, np.stack(entries.coords).T, entries.data, options)
+
+
+def _from_entries(shape: Any, places: Array, values: Array, options: Options) -> EdgeTable:
+    if np.isnan(values).any():
+        raise ValueError("the adjacency matrix holds NaN")
+    return edges.from_entries(shape, places, values, bool(options.bipartite))
+
+
+def _from_named_pairs(
+    nodes: Iterable[Any], pairs: Iterable[Iterable[Any]]
+) -> tuple[EdgeTable, list[Any]]:
+    """Return a table, and the nodes by id. They keep their order unless they are 0 to n − 1."""
+    ids = {node: index for index, node in enumerate(nodes)}
+    ends = itertools.chain.from_iterable(pairs)
+    if ids.keys() == set(range(len(ids))):
+        return EdgeTable(len(ids), np.fromiter(ends, np.int64).reshape(-1, 2)), sorted(ids)
+    numbered = np.fromiter(map(ids.__getitem__, ends), np.int64).reshape(-1, 2)
+    return EdgeTable(len(ids), numbered, edges.exact_labels(list(ids))), list(ids)
+
+
+def _from_graph(graph: Graph, _: Options) -> EdgeTable:
+    table = EdgeTable(graph.n, graph.pairs, graph.labels, edge_data(graph), graph.directed)
+    table.both_ways = None if graph.directed else np.ones(len(graph.pairs), bool)
+    table.sides, table.attributes = graph.sides, dict(graph.attributes)
+    table.provenance = graph.provenance
+    return table
+
+
+def _from_networkx(graph: Any, options: Options) -> EdgeTable:
+    table, nodes = _from_named_pairs(graph, graph.edges())
+    table.attributes = columns_of([graph.nodes[node] for node in nodes], table.left_out)
+    data = [values for _, _, values in graph.edges(data=True)]
+    keys = list(dict.fromkeys(itertools.chain.from_iterable(data)))
+    _take_data(table, keys, lambda key: [values.get(key) for values in data], options)
+    return _with_direction(table, graph.is_directed())
+
+
+def _from_igraph(graph: Any, options: Options) -> EdgeTable:
+    ends = np.fromiter(itertools.chain.from_iterable(graph.get_edgelist()), np.int64)
+    table = EdgeTable(graph.vcount(), ends.reshape(-1, 2))
+    names = [name for name in graph.vs.attributes() if name != "name"]
+    rows = zip(*(graph.vs[name] for name in names), strict=True)
+    table.attributes = columns_of([dict(zip(names, r, strict=True)) for r in rows], table.left_out)
+    if "name" in graph.vs.attributes():
+        table.labels = edges.exact_labels(graph.vs["name"])
+    _take_data(table, graph.es.attributes(), graph.es.__getitem__, options)
+    return _with_direction(table, graph.is_directed())
+
+
+def _take_data(
+    table: EdgeTable, keys: Sequence[Any], load: Callable[[Any], list[Any]], options: Options
+) -> None:
+    wanted = [key for key in keys if key == options.weight_name or str(key).startswith(LAYER)]
+    table.data = {key: np.fromiter(load(key), object) for key in wanted}
+    table.has_unread_data = len(keys) > len(wanted)
+
+
+def _with_direction(table: EdgeTable, directed: bool) -> EdgeTable:
+    """Say whether a library's graph is directed. If not, its edges have no first end."""
+    table.directed = directed
+    table.both_ways = None if directed else np.ones(len(table.pairs), bool)
+    return table
+
+
+def _from_networkit(graph: Any, _: Options) -> EdgeTable:
+    # Removed nodes leave gaps among the ids.
+    table, nodes = _from_named_pairs(graph.iterNodes(), graph.iterEdges())
+    if graph.isWeighted():
+        table.data["weight"] = np.fromiter((each for *_, each in graph.iterEdgesWeights()), float)
+    # NetworKit cannot list a graph's attributes, so only those with known names are found.
+    for name, kind in (("label", str), ("label", int), (SIDE, int)):
+        with contextlib.suppress(RuntimeError, ValueError):
+            attribute = graph.getNodeAttribute(name, kind)
+            table.attributes[name] = edges.exact_labels([attribute[node] for node in nodes])
+    if len(set(table.attributes.get("label", ()))) == table.n > 0:
+        table.labels = table.attributes.pop("label")
+    return _with_direction(table, graph.isDirected())
+
+
+def _from_geometric(data: Any, options: Options) -> EdgeTable:
+    def array(values: Any) -> Any:
+        if hasattr(values, "detach"):
+            values = values.detach().cpu().to_dense().numpy()
+        return values[:, 0] if getattr(values, "shape", ())[1:] == (1,) else values
+
+    if data.edge_index is None:
+        raise ValueError("the Data has no edge_index")
+    table = from_ids(np.asarray(data.edge_index.cpu()).T, data.num_nodes)
+    values = {key: array(each) for key, each in data.to_dict().items() if key != "edge_index"}
+    table.directed, table.mirrored = values.pop("directed", None) or None, True
+    values.pop("num_nodes", None)
+    for key, column in values.items():
+        shape = np.shape(column)
+        if key.startswith("edge_") and shape == (len(table.pairs),):
+            table.data[key if key == options.weight else key.removeprefix("edge_")] = np.asarray(
+                column
+            )
+        elif key.startswith("edge_"):
+            table.has_unread_data = True
+        elif shape[:1] != (table.n,) or len(shape) > 2:
+            table.left_out.append(f"the attribute {key!r}")
+        elif key == "node_name":
+            table.labels = edges.exact_labels(np.asarray(column, object).tolist())
+        elif key == "x":
+            table.attributes["features"] = np.reshape(column, (table.n, -1))
+        else:
+            table.attributes["label" if key == "y" and "label" not in values else key] = column
+    return table
+
+
+def _refuse_several_kinds(*_: Any) -> EdgeTable:
+    raise ValueError("HeteroData has several kinds of edge; pass data.to_homogeneous()")
+
+
+def _from_frame(frame: Any, options: Options) -> EdgeTable:
+    from graphdial.io.formats.parquet import from_columns
+
+    names = [str(name) for name in getattr(frame, "column_names", None) or frame.columns]
+    if not hasattr(frame, "iloc"):
+        frame = pa.table(frame)
+    if options.columns is None and (table := _from_frame_of_cells(frame, names, options)):
+        return table
+
+    def load(position: int) -> Any:
+        # Arrow would refuse a pandas frame for the sake of a column that is not wanted.
+        is_pandas = hasattr(frame, "iloc")
+        return pa.table(frame.iloc[:, [position]])[0] if is_pandas else frame[position]
+
+    facts = getattr(frame, "attrs", {}).get("graphdial", {})
+    table = from_columns(names, load, options, facts)
+    table.two_mode = bool(facts.get("bipartite"))
+    return table
+
+
+def _from_frame_of_cells(frame: Any, names: list[str], options: Options) -> EdgeTable | None:
+    """Return the table of a frame that is a matrix, with its rows' names in its index or first."""
+    from graphdial.io.formats.matrix import Grid, from_grid
+
+    is_pandas = hasattr(frame, "iloc")
+    if len(frame) not in (len(names), len(names) - 1) and not (
+        is_pandas and frame.index.dtype.kind == "O"
+    ):
+        return None
+    columns = [
+        np.asarray(frame.iloc[:, at] if is_pandas else frame[at]) for at in range(len(names))
+    ]
+    rows = [str(name) for name in (frame.index if is_pandas else range(len(frame)))]
+    if columns and set(map(str, columns[0].tolist())) == set(names[1:]) and len(names) > 2:
+        rows, names, columns = [*map(str, columns[0].tolist())], names[1:], columns[1:]
+    if len(names) < 2 or any(column.dtype.kind not in "biuf" for column in columns):
+        return None
+    is_counted = rows == [*map(str, range(len(rows)))]
+    if set(rows) != set(names) and (is_counted or headers.named_ends(names)):
+        if headers.named_ends(names) or not len(rows) == len(names) > 4:
+            return None
+        rows = names
+    if is_counted and len(names) == 2:
+        return None
+    values = np.column_stack(columns)
+    return from_grid(
+        Grid(rows, names, values.shape, np.argwhere(values), values[values != 0]), options
+    )
+
+
+_CONVERTERS: dict[tuple[str, str], Callable[[Any, Options], EdgeTable]] = {
+    ("graphdial", "Graph"): _from_graph,
+    ("networkx", "Graph"): _from_networkx,
+    ("igraph", "Graph"): _from_igraph,
+    ("networkit", "Graph"): _from_networkit,
+    ("scipy", "sparray"): from_sparse,
+    ("scipy", "spmatrix"): from_sparse,
+    ("torch_geometric", "Data"): _from_geometric,
+    ("torch_geometric", "HeteroData"): _refuse_several_kinds,
+}
