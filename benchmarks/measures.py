@@ -14,7 +14,6 @@ from scipy.sparse.linalg import eigsh
 import graphdial as gd
 
 SOURCES = 64
-NULL_SAMPLES = 10
 
 
 def jobs(edges: int):
@@ -27,6 +26,7 @@ def jobs(edges: int):
             return powerlaw.Fit(degrees[degrees > 0], discrete=True, verbose=False).alpha
 
     yield from _measures(graph)
+    yield from _of_kinds(graph)
     yield "tail fit", lambda: gd.fit_tail(degrees), {"powerlaw": powerlaw_fit}
     yield "Hill curve", lambda: gd.hill(degrees), {}
     for name, ours, peers in _measures(shapes.star(edges)):
@@ -92,8 +92,48 @@ def _measures(graph):
         afresh(gd.spectral_radius),
         {"SciPy": lambda: eigsh(matrix, 1, which="LA", tol=1e-4, return_eigenvectors=False)},
     )
+
+
+def _of_kinds(plain):
+    directed, weighted = shapes.directed(plain), shapes.weighted(plain)
+    two_mode, classes = shapes.two_mode(plain), np.arange(plain.n) % 10
+    ig, arcs, types = plain.to_igraph(), directed.to_igraph(), classes.tolist()
+    weights, pairs = weighted.weights.tolist(), plain.edges.tolist()
+
+    def afresh(measure, graph=plain, **options):
+        return lambda: measure(shapes.afresh(graph), **options)
+
+    def leiden():
+        return ig.community_leiden("modularity", n_iterations=3)
+
+    # igraph lists every set of nodes, which takes hours around hubs, so these have none.
+    light = gd.GIRG(mean_degree=10, exponent=6).sample(n=2 * plain.n, rng=1)
+    light_arcs = shapes.directed(light)
+    sets, triples = light.to_igraph(), light_arcs.to_igraph()
+    yield "motifs", afresh(gd.motifs, light), {"igraph": lambda: sets.motifs_randesu(4)}
+    yield "triads", afresh(gd.triads, light_arcs), {"igraph": triples.triad_census}
+    yield "motifs, with hubs", afresh(gd.motifs), {}
+    yield "four-cycles", afresh(gd.four_cycles), {}
+    yield "rich club", afresh(gd.rich_club), {}
+    yield "spectral gap", afresh(gd.spectral_gap), {}
+    yield "communities", afresh(gd.communities), {"igraph": leiden}
     yield (
-        f"null test, {NULL_SAMPLES} samples",
-        afresh(gd.null_test, null="soft-configuration", samples=NULL_SAMPLES, rng=1),
-        {},
+        "modularity of a partition",
+        afresh(gd.modularity, partition=classes),
+        {"igraph": lambda: ig.modularity(types)},
     )
+    yield (
+        "homophily",
+        afresh(gd.homophily, by=classes),
+        {"igraph": lambda: ig.assortativity_nominal(types)},
+    )
+    yield "reciprocity", afresh(gd.reciprocity, directed), {"igraph": arcs.reciprocity}
+    yield "strong share", afresh(gd.strong_share, directed), {"igraph": arcs.connected_components}
+    yield "strengths", afresh(gd.strengths, weighted), {"igraph": lambda: ig.strength(weights=weights)}
+    yield (
+        "weight against overlap",
+        afresh(gd.weight_overlap, weighted),
+        {"igraph": lambda: ig.similarity_jaccard(pairs=pairs, loops=False)},
+    )
+    yield "bipartite clustering", afresh(gd.bipartite_clustering, two_mode), {}
+    yield "nestedness", afresh(gd.nestedness, two_mode), {}

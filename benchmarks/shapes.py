@@ -17,6 +17,23 @@ def star(edges):
     return gd.Graph(edges + 1, np.column_stack([np.full(edges, ids[0]), ids[1:]]))
 
 
+def directed(graph):
+    """Return a graph's edges as arcs, a third of them both ways."""
+    way = np.random.default_rng(1).integers(3, size=graph.m)
+    return gd.Graph(graph.n, np.vstack([graph.edges[way != 0], graph.edges[way != 1, ::-1]]), True)
+
+
+def weighted(graph):
+    """Return a graph with heavy-tailed whole weights."""
+    return graph.replace(weights=np.ceil(np.random.default_rng(1).lognormal(1, 1.5, graph.m)))
+
+
+def two_mode(graph):
+    """Return each edge as a tie from a node to the other's double, on a second side."""
+    sides = np.repeat([0, 1], graph.n)
+    return gd.Graph(2 * graph.n, np.add(graph.edges, [0, graph.n]), sides=sides)
+
+
 def afresh(graph):
     """Return the same edges with none of the measures that a graph remembers."""
-    return gd.Graph.from_simple(graph.n, graph.edges)
+    return graph.with_pairs(graph.pairs, weights=graph.weights)

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.adjacency import adjacency
+from graphdial.measures.degrees import degrees_of
 from graphdial.measures.work import once_per_graph
 from graphdial.runtime.arrays import Ints
 from graphdial.runtime.compiled import formula, kernel
@@ -79,8 +80,8 @@ def modularity(
         )
     if not graph.m:
         return math.nan
-    inside = int(np.count_nonzero(labels[graph.edges[:, 0]] == labels[graph.edges[:, 1]]))
-    shares = np.bincount(labels, graph.degrees) / (2 * graph.m)
+    inside = int(np.count_nonzero(labels.take(graph.edges[:, 0]) == labels.take(graph.edges[:, 1])))
+    shares = np.bincount(labels, degrees_of(graph, threads)) / (2 * graph.m)
     return inside / graph.m - float((shares**2).sum())
 
 

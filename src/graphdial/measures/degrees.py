@@ -146,9 +146,16 @@ def _whole_degrees(values: Ints) -> Ints:
 
 @kernel
 def _count_ends(edges: Edges, counts: Ints) -> None:
-    for edge in range(len(edges)):
-        counts[np.uint64(edges[edge, 0])] += 1
-        counts[np.uint64(edges[edge, 1])] += 1
+    # A node's edges often come in a row, each waiting for the last count, so two halves take turns.
+    half = len(edges) // 2
+    for edge in range(half):
+        a, b, c, d = edges[edge, 0], edges[edge, 1], edges[half + edge, 0], edges[half + edge, 1]
+        counts[np.uint64(a)] += 1
+        counts[np.uint64(b)] += 1
+        counts[np.uint64(c)] += 1
+        counts[np.uint64(d)] += 1
+    for end in range(2 * (len(edges) & 1)):
+        counts[np.uint64(edges[-1, end])] += 1
 
 
 @kernel

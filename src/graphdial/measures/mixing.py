@@ -11,7 +11,7 @@ import numpy as np
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
 from graphdial.measures.degrees import DegreeCurve, degree_tally, tail_sums
-from graphdial.measures.work import edge_parts, once_per_graph
+from graphdial.measures.work import edge_parts, index_type, once_per_graph
 from graphdial.runtime.arrays import Array, Edges, Ints, as_constant
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.threads import in_order
@@ -128,8 +128,11 @@ def rich_club(graph: object, threads: int | None = None) -> dict[int, float]:
 
 def degree_products(graph: Graph, threads: int | None) -> int:
     """Sum, over the edges, the product of the degrees at the two ends."""
-    degrees, counts = joint_degrees(graph, threads)
-    return _dot(degrees.tolist(), (counts @ degrees).tolist()) // 2
+    # Looking degrees up is the whole cost, and narrow ones stay in the cache.
+    largest = int(degree_tally(graph, threads)[0].max(initial=0))
+    degrees = graph.degrees.astype(np.uint16 if largest < 2**16 else index_type(largest))
+    parts = edge_parts(graph.edges, 0, threads)
+    return sum(in_order(lambda part: int(_sum_products(as_constant(part), degrees)), parts, threads))
 
 
 def class_pairs(
@@ -185,3 +188,13 @@ def _joint_degrees(graph: Graph, threads: int | None) -> JointDegrees:
 def _count_class_pairs(edges: Edges, classes: Ints, counts: Ints) -> None:
     for edge in range(len(edges)):
         counts[classes[np.uint64(edges[edge, 0])], classes[np.uint64(edges[edge, 1])]] += 1
+
+
+@kernel
+def _sum_products(edges: Edges, degrees: Ints) -> np.uint64:
+    """The sum is at most 2m², so it is exact up to 3·10⁹ edges."""
+    total = np.uint64(0)
+    for edge in range(len(edges)):
+        one, other = degrees[np.uint64(edges[edge, 0])], degrees[np.uint64(edges[edge, 1])]
+        total += np.uint64(one) * np.uint64(other)
+    return total

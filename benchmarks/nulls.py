@@ -1,0 +1,69 @@
+"""The switching nulls, ten samples at a time on one thread.
+
+Peers are asked for no more mixing than ours gets, which is less than their defaults. Where a null
+has no peer, it is set beside those that keep only the degrees.
+"""
+
+from importlib.util import find_spec
+
+import networkit
+import numpy as np
+import shapes
+
+import graphdial as gd
+
+SAMPLES = 10
+TRIALS_AN_EDGE, CURVEBALL_ROUNDS = 3, 4
+MOST_NODES_DENSE = 2000
+
+
+def jobs(edges):
+    """Yield ``(name, ours, peers)`` for graphs of about ``edges`` edges."""
+    plain = shapes.network(edges)
+    directed, weighted = shapes.directed(plain), shapes.weighted(plain)
+    blocks = np.arange(plain.n) % 10
+    peers, of_arcs = _rewiring(plain), _rewiring(directed)
+    yield "null: configuration", _ours(plain, "configuration"), peers
+    yield "null: configuration, directed", _ours(directed, "configuration"), of_arcs
+    two_mode = shapes.two_mode(plain)
+    as_arcs = gd.Graph(two_mode.n, two_mode.edges, directed=True)
+    yield "null: configuration, two modes", _ours(two_mode, "configuration"), _rewiring(as_arcs)
+    yield "null: reciprocal", _ours(directed, "reciprocal"), of_arcs
+    yield "null: joint-degree", _ours(plain, "joint-degree"), peers
+    yield "null: block", _ours(plain, "block", by=blocks), peers
+    yield "null: clustering", _ours(plain, "clustering"), {}
+    yield "null: strength", _ours(weighted, "strength"), _annealing(weighted)
+    yield "null test", lambda: gd.null_test(shapes.afresh(plain), samples=SAMPLES, rng=1), {}
+
+
+def _ours(graph, null, **options):
+    return lambda: list(gd.null_graphs(graph, null, samples=SAMPLES, rng=1, threads=1, **options))
+
+
+def _rewiring(graph):
+    ig, nk = graph.to_igraph(), graph.to_networkit()
+
+    def igraph():
+        for _ in range(SAMPLES):
+            ig.rewire(TRIALS_AN_EDGE * ig.ecount())
+
+    def curveball():
+        for _ in range(SAMPLES):
+            networkit.randomization.GlobalCurveball(nk, CURVEBALL_ROUNDS).run().getGraph()
+
+    return {"igraph": igraph, "NetworKit Curveball": curveball}
+
+
+def _annealing(graph):
+    if graph.n > MOST_NODES_DENSE or not find_spec("netneurotools"):
+        return {}
+    from netneurotools.networks import strength_preserving_rand_sa
+
+    matrix = np.zeros((graph.n, graph.n))
+    matrix[*graph.edges.T] = matrix[*graph.edges.T[::-1]] = graph.weights
+
+    def anneal():
+        for seed in range(SAMPLES):
+            strength_preserving_rand_sa(matrix, TRIALS_AN_EDGE, nstage=20, niter=graph.m, seed=seed)
+
+    return {"netneurotools": anneal}
