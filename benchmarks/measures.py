@@ -129,7 +129,11 @@ def _of_kinds(plain):
     )
     yield "reciprocity", afresh(gd.reciprocity, directed), {"igraph": arcs.reciprocity}
     yield "strong share", afresh(gd.strong_share, directed), {"igraph": arcs.connected_components}
-    yield "strengths", afresh(gd.strengths, weighted), {"igraph": lambda: ig.strength(weights=weights)}
+    yield (
+        "strengths",
+        afresh(gd.strengths, weighted),
+        {"igraph": lambda: ig.strength(weights=weights)},
+    )
     yield (
         "weight against overlap",
         afresh(gd.weight_overlap, weighted),

@@ -12,7 +12,16 @@ from timing import best_time, peak_megabytes, yardstick
 
 from graphdial.measures.tables import Table
 
-SUITES = "tuned", "commands", "spatial_models", "block_models", "measures", "nulls", "files", "inference"
+SUITES = (
+    "tuned",
+    "commands",
+    "spatial_models",
+    "block_models",
+    "measures",
+    "nulls",
+    "files",
+    "inference",
+)
 HEADER = "job", "edges", "seconds", "Y", "peak MB", "fastest peer", "our lead", "cost of 10×"
 SECONDS_A_JOB = 0.3
 SECONDS_A_PEER = 60

@@ -1,7 +1,5 @@
 """The ``graphdial`` command. Commands import the library late, so that ``--help`` is quick."""
 
-import atexit
-import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -22,6 +20,7 @@ from graphdial.cli import (
     twin,
 )
 from graphdial.cli.command import command
+from graphdial.runtime.process import prepare_process
 
 app = typer.Typer(
     help="Large sparse random graphs with the degrees, clustering and assortativity you ask for.",
@@ -69,8 +68,7 @@ def main() -> None:
     """Run the command line, turning any failure into one message and exit status 1."""
     # Unwinding on SIGTERM, as on Ctrl-C, lets writers remove their unfinished files.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # Collecting the compiler's garbage on the way out would only delay the prompt.
-    atexit.register(gc.freeze)
+    prepare_process()
     try:
         with console.showing_progress():
             app(prog_name="graphdial")

@@ -132,7 +132,9 @@ def degree_products(graph: Graph, threads: int | None) -> int:
     largest = int(degree_tally(graph, threads)[0].max(initial=0))
     degrees = graph.degrees.astype(np.uint16 if largest < 2**16 else index_type(largest))
     parts = edge_parts(graph.edges, 0, threads)
-    return sum(in_order(lambda part: int(_sum_products(as_constant(part), degrees)), parts, threads))
+    return sum(
+        in_order(lambda part: int(_sum_products(as_constant(part), degrees)), parts, threads)
+    )
 
 
 def class_pairs(
