@@ -43,6 +43,10 @@ def fit(
         bool | None,
         Option(help="Whether the file leaves out isolated nodes. The HSCM judges by default."),
     ] = None,
+    reciprocity: Annotated[
+        bool,
+        Option("--reciprocity", help="Make the soft configuration model keep mutual ties too."),
+    ] = False,
     grow_hubs: GrowHubs = False,
     seed: options.Seed = None,
     threads: options.Threads = None,
@@ -55,6 +59,7 @@ def fit(
         ("--like", like is not None, Kind.colas),
         ("--match-edges", match_edges, Kind.hscm),
         ("--isolated-omitted", isolated_omitted is not None, Kind.hscm),
+        ("--reciprocity", reciprocity, Kind.soft_configuration),
     ):
         if is_given and kind != owner:
             raise BadParameter(f"only the {owner} model has it", param_hint=option)
@@ -90,7 +95,7 @@ def fit(
             hscm.model.save(output)
             shown = _judged(hscm, "isolated_omitted", "log_likelihood")
         case Kind.soft_configuration:
-            soft = gd.SoftConfiguration(degrees=graph.degrees)
+            soft = gd.SoftConfiguration.from_graph(graph, reciprocity=reciprocity)
             soft.save(output)
             rows = [
                 ("nodes", graph.n),

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.marks.tabulated import normal_cdf, normal_quantile
 from graphdial.runtime.arrays import Floats, as_floats, on_gpu
 from graphdial.runtime.checks import real_number
 
@@ -186,11 +187,12 @@ class Gaussian(CopulaFamily):
         return math.sin(math.pi * tau / 2)
 
     def _invert(self, depth: Floats, s: Floats) -> Floats:
-        from scipy.special import ndtr, ndtri
+        cdf, quantile, theta = normal_cdf, normal_quantile, abs(self.theta)
+        if on_gpu(depth):
+            from scipy.special import ndtr, ndtri
 
-        theta = abs(self.theta)
-        tail: Floats = ndtr(theta * ndtri(depth) + math.sqrt(1 - theta**2) * ndtri(s))
-        return tail
+            cdf, quantile = ndtr, ndtri
+        return cdf(theta * quantile(depth) + math.sqrt(1 - theta**2) * quantile(s))
 
 
 class Frank(CopulaFamily):

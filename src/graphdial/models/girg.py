@@ -75,7 +75,7 @@ class GIRG(PooledModel):
     def population(self, n: int, seed: int) -> DrawnPopulation:
         quantile = Pareto(self.exponent - 1).upper_quantile
         precise = needs_precision(n / self.mean_degree, self.dimension)
-        return DrawnPopulation(n, self.dimension, seed, quantile, precise=precise)
+        return DrawnPopulation(n, self.dimension, seed, quantile, precise=precise, smooth=True)
 
     def rule(self, population: Population) -> Rule:
         require_reachable(self.mean_degree, population.n, population.n - 1)

@@ -135,7 +135,7 @@ class Hyperbolic(PooledModel):
 class _Disk(DrawnPopulation):
     def __init__(self, n: int, seed: int, radius: float, exponent: float) -> None:
         quantile = partial(_weight_at, radius=radius, exponent=exponent)
-        super().__init__(n, 1, seed, quantile, precise=radius > _PRECISE_RADIUS)
+        super().__init__(n, 1, seed, quantile, precise=radius > _PRECISE_RADIUS, smooth=True)
         self.radius, self.exponent = radius, exponent
         self._radii: float | Floats = radius
 

@@ -179,10 +179,11 @@ class SoftConfiguration(DegreeModel, BlockModel):
 
         graph = as_graph(graph)
         self.size(graph.n)
-        if graph.directed != self.directed:
-            kind = "directed" if self.directed else "undirected"
-            raise ValueError(f"this model is {kind}, and so must the graph be")
-        ends: tuple[Array, ...] = (graph.out_degrees, graph.in_degrees)[: len(self._by_end)]
+        if self.directed and not graph.directed:
+            raise ValueError("this model is directed, and so must the graph be")
+        ends: tuple[Array, ...] = (graph.degrees,)
+        if self.directed:
+            ends = graph.out_degrees, graph.in_degrees
         if self.sides is not None:
             if np.equal(*self.sides[graph.edges].T).any():
                 return -math.inf

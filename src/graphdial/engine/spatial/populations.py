@@ -19,7 +19,8 @@ from graphdial.engine.spatial.nodes import (
 )
 from graphdial.engine.streams import Key, stream_key, uniforms, word
 from graphdial.marks.copulas import Copula, Independence
-from graphdial.runtime.arrays import Array, Floats, Ints, id_type
+from graphdial.marks.tabulated import Tabulated
+from graphdial.runtime.arrays import Array, Floats, Ints, id_type, on_gpu
 from graphdial.runtime.compiled import formula, kernel
 
 _SINGLE_PRECISION_RANGE = 2.0**-30, 2.0**30
@@ -31,7 +32,8 @@ class DrawnPopulation(Population):
     """Independent nodes, uniform on the torus, with weights coupled to the first coordinate.
 
     A multinomial draw says how many fall in each tile. After that no tile needs another.
-    ``closed_form`` says that ``quantile`` takes a GPU's arrays.
+    ``closed_form`` says that ``quantile`` takes a GPU's arrays, and ``smooth`` that it is as smooth
+    as a power from −1 to 0, so that a table can stand in for it.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class DrawnPopulation(Population):
         mirrored: bool = True,
         precise: bool = False,
         closed_form: bool = True,
+        smooth: bool = False,
     ) -> None:
         self.n, self.dimension, self.seed = n, dimension, seed
         self.quantile, self.mirrored, self.closed_form = quantile, mirrored, closed_form
@@ -56,6 +59,8 @@ class DrawnPopulation(Population):
             precise or needs_precision(n, dimension) or not low < self.layers.low[0] < high
         )
         self.firsts = _first_nodes(seed, n, self.tiles)
+        is_worth_a_table = smooth and self.copula is None and self.tiles > 1
+        self._table = Tabulated(quantile, 2.0**-53, 1.0) if is_worth_a_table else None
 
     def nodes(self, tile: int) -> Nodes:
         first, count = int(self.firsts[tile]), int(self.firsts[tile + 1] - self.firsts[tile])
@@ -84,8 +89,9 @@ class DrawnPopulation(Population):
         """Return the weights that uniform draws give at these places."""
         if self.copula is not None:
             tails = self.copula.weight_tail(self._coupled(first_coordinates), tails)
+        quantile = self.quantile if self._table is None or on_gpu(tails) else self._table
         with np.errstate(over="ignore"):
-            weights: Array = self.quantile(tails).astype(np.float64 if self.precise else np.float32)
+            weights: Array = quantile(tails).astype(np.float64 if self.precise else np.float32)
         np.minimum(weights, self.layers.high[-1].astype(weights.dtype), out=weights)
         return weights
 
