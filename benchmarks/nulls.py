@@ -1,7 +1,7 @@
 """The switching nulls, ten samples at a time on one thread.
 
-Peers are asked for no more mixing than ours gets, which is less than their defaults. Where a null
-has no peer, it is set beside those that keep only the degrees.
+Peers run only until about as few of the graph's edges are left as after one run of ours. Where a
+null has no peer, it is set beside those that keep only the degrees.
 """
 
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ import shapes
 import graphdial as gd
 
 SAMPLES = 10
-TRIALS_AN_EDGE, CURVEBALL_ROUNDS = 3, 4
+TRIALS_AN_EDGE, CURVEBALL_ROUNDS, DIRECTED_CURVEBALL_ROUNDS = 3, 8, 20
 MOST_NODES_DENSE = 2000
 
 
@@ -42,6 +42,7 @@ def _ours(graph, null, **options):
 
 def _rewiring(graph):
     ig, nk = graph.to_igraph(), graph.to_networkit()
+    rounds = DIRECTED_CURVEBALL_ROUNDS if graph.directed else CURVEBALL_ROUNDS
 
     def igraph():
         for _ in range(SAMPLES):
@@ -49,7 +50,7 @@ def _rewiring(graph):
 
     def curveball():
         for _ in range(SAMPLES):
-            networkit.randomization.GlobalCurveball(nk, CURVEBALL_ROUNDS).run().getGraph()
+            networkit.randomization.GlobalCurveball(nk, rounds).run().getGraph()
 
     return {"igraph": igraph, "NetworKit Curveball": curveball}
 

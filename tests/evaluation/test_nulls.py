@@ -202,7 +202,7 @@ def test_refitting_cancels_the_bias_of_a_model_whatever_it_is():
         graph = gd.Gnp(p=0.3).sample(60, rng=seed)
         null = modelled.Refitted(graph, too_dense, 1, set(), "dense", keeps_degrees=False)
         replicate = null.replicator(edges, seed, 1)
-        ranks.append(sum(replicate(1000 + 3 * seed + at, 1)[0] < graph.m for at in range(3)))
+        ranks.append(sum(value[0] < graph.m for value in replicate(3, 1000 + seed, 1)))
     assert stats.chisquare(np.bincount(ranks, minlength=4)).pvalue > 1e-3
 
 

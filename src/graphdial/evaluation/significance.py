@@ -1,5 +1,6 @@
 """Monte Carlo tests of a graph's statistics against a null model."""
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -7,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdial.engine.streams import stream_key
 from graphdial.evaluation.nulls import null_for
 from graphdial.evaluation.nulls.ranks import ALTERNATIVES, standing
 from graphdial.evaluation.nulls.result import NullTest
@@ -25,6 +27,7 @@ Statistic: TypeAlias = str | Callable[[Graph], ArrayLike | Mapping[Any, float]]
 Result = TypeVar("Result")
 
 _BYTES_AN_EDGE_IN_A_SAMPLE = 64
+_EDGES_IN_A_BATCH, _LARGEST_BATCH = 2**15, 8
 _BYTES_A_VALUE = 64
 """With the copies that ranking them makes."""
 
@@ -166,23 +169,26 @@ def null_graphs(
 
 
 def _repeated(
-    work: Callable[[int, int | None], Result],
+    work: Callable[[int, int, int | None], Iterator[Result]],
     graph: Graph,
     samples: int,
     seed: int,
     threads: int | None,
 ) -> Iterator[Result]:
-    """Give each thread a sample, unless so many samples would not fit in memory together."""
-    room = memory_limit() // (_BYTES_AN_EDGE_IN_A_SAMPLE * (graph.n + len(graph.pairs) + 1))
-    at_once = max(1, min(thread_count(threads), room, samples))
+    """Give each thread a batch of samples, unless so many would not fit in memory together."""
+    size = graph.n + len(graph.pairs) + 1
+    batch = min(_EDGES_IN_A_BATCH // size + 1, _LARGEST_BATCH)
+    firsts, room = range(0, samples, batch), memory_limit() // (_BYTES_AN_EDGE_IN_A_SAMPLE * size)
+    at_once = max(1, min(thread_count(threads), room, len(firsts)))
     threads_each = thread_count(threads) // at_once
 
-    def quietly(sample_seed: int) -> Result:
+    def quietly(first: int) -> list[Result]:
+        own_seed = int(stream_key(seed, f"from sample {first}"))
         with report_progress(None):
-            return work(sample_seed, threads_each)
+            return list(work(min(batch, samples - first), own_seed, threads_each))
 
-    seeds = map(int, np.random.default_rng(seed).integers(2**53, size=samples))
-    return tracked("Sampling the null", in_order(quietly, seeds, at_once), samples)
+    results = itertools.chain.from_iterable(in_order(quietly, firsts, at_once))
+    return tracked("Sampling the null", results, samples)
 
 
 class _Tested:

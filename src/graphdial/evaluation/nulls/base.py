@@ -1,7 +1,7 @@
 """What a test asks of a null."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from graphdial.graph import Graph
@@ -10,10 +10,10 @@ from graphdial.runtime.arrays import Floats
 
 Measure: TypeAlias = Callable[[Graph, int | None], Floats]
 """Takes a graph and a number of threads, and returns all the numbers under test."""
-Sampler: TypeAlias = Callable[[int, int | None], Graph]
-"""Takes a seed and a number of threads. It is called from several threads at once."""
-Replicator: TypeAlias = Callable[[int, int | None], Floats]
-"""The same, but it returns the numbers to set beside the observed ones."""
+Sampler: TypeAlias = Callable[[int, int, int | None], Iterator[Graph]]
+"""Takes a count, a seed and a number of threads. It is called from several threads at once."""
+Replicator: TypeAlias = Callable[[int, int, int | None], Iterator[Floats]]
+"""The same, but it yields the numbers to set beside the observed ones."""
 
 
 class Null(ABC):
@@ -30,5 +30,7 @@ class Null(ABC):
 
     def replicator(self, measure: Measure, seed: int, threads: int | None) -> Replicator:
         """Return the source of values among which, if the null is true, the graph's is just one."""
-        sample = self.sampler(seed, threads)
-        return lambda seed, threads: measure(sample(seed, threads), threads)
+        draw = self.sampler(seed, threads)
+        return lambda count, seed, threads: (
+            measure(sample, threads) for sample in draw(count, seed, threads)
+        )

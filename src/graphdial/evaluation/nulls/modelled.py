@@ -1,6 +1,6 @@
 """Nulls that are models: one that is given, or one that is fitted to the graph under test."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeAlias
 
@@ -77,21 +77,23 @@ class Given(Null):
             self.notes = (f"the {name} null has no {' or '.join(lost)}, so the test uses none",)
 
     def sampler(self, seed: int, threads: int | None) -> Sampler:
-        return partial(self.sample_of, self.model, self.graph)
+        return partial(self.samples_of, self.model, self.graph)
 
-    def sample_of(self, model: Model, graph: Graph, seed: int, threads: int | None) -> Graph:
-        """Draw a graph whose nodes stand for those of ``graph``, and carry what they do."""
-        sample = _like(graph, model.sample(graph.n, rng=seed, threads=threads))
-        if not self.keeps_degrees and graph.sides is None:
-            return graph.with_pairs(sample.pairs, weights=sample.weights)
-        stands_for = np.empty(graph.n, sample.pairs.dtype)
-        stands_for[self._ranked(sample, np.arange(graph.n))] = self._ranked(graph, self._ties(seed))
-        return graph.with_pairs(frozen(stands_for[sample.pairs]), weights=sample.weights)
-
-    def _ties(self, seed: int) -> Ints:
-        """Order the nodes that nothing tells apart. A twin's ids follow its communities."""
-        ids, generator = np.arange(self.graph.n), np.random.default_rng(stream_key(seed, "ties"))
-        return generator.permutation(ids) if self.keeps_degrees else ids
+    def samples_of(
+        self, model: Model, graph: Graph, count: int, seed: int, threads: int | None
+    ) -> Iterator[Graph]:
+        """Draw graphs whose nodes stand for those of ``graph``, and carry what they do."""
+        ids, generator = np.arange(graph.n), np.random.default_rng(stream_key(seed, "ties"))
+        for drawn in model.ensemble(count, graph.n, seed, threads):
+            sample = _like(graph, drawn)
+            pairs = sample.pairs
+            if self.keeps_degrees or graph.sides is not None:
+                # A twin's ids follow its communities, so equal degrees are matched by lot.
+                ties = generator.permutation(ids) if self.keeps_degrees else ids
+                stands_for = np.empty(graph.n, pairs.dtype)
+                stands_for[self._ranked(sample, ids)] = self._ranked(graph, ties)
+                pairs = frozen(stands_for[pairs])
+            yield graph.with_pairs(pairs, weights=sample.weights)
 
     def _ranked(self, graph: Graph, ties: Ints) -> Ints:
         degrees = [graph.in_degrees, graph.out_degrees, graph.degrees] * self.keeps_degrees
@@ -122,21 +124,25 @@ class Refitted(Given):
 
     def replicator(self, measure: Measure, seed: int, threads: int | None) -> Replicator:
         def expected(model: Model, graph: Graph, seed: int, threads: int | None) -> Floats:
-            seeds = (int(stream_key(seed, f"sample {at}")) for at in range(_SAMPLES_OF_A_FIT))
-            found = [measure(self.sample_of(model, graph, one, threads), threads) for one in seeds]
+            samples = self.samples_of(model, graph, _SAMPLES_OF_A_FIT, seed, threads)
+            found = [measure(sample, threads) for sample in samples]
             with np.errstate(invalid="ignore"):
                 return np.asarray(np.nansum(found, axis=0) / np.sum(~np.isnan(found), axis=0))
 
         centre = expected(self.model, self.graph, seed, threads)
 
-        def replicate(seed: int, threads: int | None) -> Floats:
-            sample = self.sample_of(self.model, self.graph, seed, threads)
-            try:
-                model = self.fit(sample, seed, threads)
-            except ValueError:
-                # As for a sample with no edge. The graph itself could be fitted, so it is unlike.
-                return np.full_like(centre, np.nan)
-            return measure(sample, threads) + (centre - expected(model, sample, seed, threads))
+        def replicate(count: int, seed: int, threads: int | None) -> Iterator[Floats]:
+            samples = self.samples_of(self.model, self.graph, count, seed, threads)
+            for member, sample in enumerate(samples):
+                own_seed = int(stream_key(seed, f"fit {member}"))
+                try:
+                    model = self.fit(sample, own_seed, threads)
+                except ValueError:
+                    # The graph itself could be fitted, so a sample that cannot is no match for it.
+                    yield np.full_like(centre, np.nan)
+                else:
+                    shift = centre - expected(model, sample, own_seed, threads)
+                    yield measure(sample, threads) + shift
 
         return replicate
 

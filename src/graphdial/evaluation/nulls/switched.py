@@ -10,7 +10,7 @@ Besag and Clifford, "Generalized Monte Carlo significance tests", Biometrika 76,
 Orsini and others, "Quantifying randomness in real networks", Nat. Commun. 6, 8627 (2015).
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -97,14 +97,15 @@ class Switched(Null):
         chain.run(start, stream_key(seed, "from the graph"))
         mutual = np.flatnonzero((roles[:, 0] == MUTUAL) & self.joins_arcs)
 
-        def sample(seed: int, threads: int | None) -> Graph:
-            pairs = start.copy()
-            chain.run(pairs, stream_key(seed, "to a sample"))
-            if len(mutual):
-                pairs = np.concatenate([pairs, pairs[mutual, ::-1]])
-            return self._carrying(pairs, sources, seed)
+        def draw(count: int, seed: int, threads: int | None) -> Iterator[Graph]:
+            for member in range(count):
+                pairs, key = start.copy(), stream_key(seed, f"sample {member}")
+                chain.run(pairs, key)
+                if len(mutual):
+                    pairs = np.concatenate([pairs, pairs[mutual, ::-1]])
+                yield self._carrying(pairs, sources, int(key))
 
-        return sample
+        return draw
 
     def _rows(self, generator: np.random.Generator) -> tuple[Edges, Ints, Ints]:
         """Return the rows, how each end sees its tie, and each row's place in the graph.
