@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
+from typer import BadParameter
 
 import graphdial as gd
+from graphdial.cli.parameters import edge_weights
 from graphdial.fitting.weights import dialled_weights, fit_weights
 from graphdial.measures.weighted import overlaps
 from graphdial.models.tuned.fitted_weights import Surroundings
@@ -107,6 +109,14 @@ def test_unlike_pieces_add_up_once_settled(contacts):
         whole = drawn_in_pieces(weighting.settled(skeleton(2), SEGMENTS, None), skeleton(3))
         assert gd.weight_overlap(whole) == pytest.approx(gd.weight_overlap(contacts), abs=0.05)
         assert stats.ks_2samp(whole.weights, contacts.weights).statistic < 0.03
+
+
+def test_the_command_takes_a_law_or_a_file(tmp_path):
+    (path := tmp_path / "minutes.txt").write_text("5\n20\n")
+    assert edge_weights(str(path)).tolist() == [5, 20]
+    assert edge_weights("lognormal:mu=1,sigma=2") == gd.LogNormal(1, 2)
+    with pytest.raises(BadParameter, match="write pareto:alpha="):
+        edge_weights("pareto")
 
 
 def test_an_overlap_out_of_reach_is_refused_with_the_reason():

@@ -54,6 +54,24 @@ def build_model(name: str, words: list[str] | None, n: int | None) -> "Model":
     return solved
 
 
+def edge_weights(text: str) -> Any:
+    """Return the numbers in the file ``text``, or the law that it names, as in pareto:alpha=2."""
+    from graphdial.io.degrees import read_numbers
+    from graphdial.marks.weights import WeightLaw
+    from graphdial.models.file import find_class
+
+    if os.path.exists(text) or not text.partition(":")[0].replace("-", "").isidentifier():
+        return read_numbers(text, "weight")
+    given = _value("weights", text)
+    law = find_class(given["name"], (WeightLaw,))
+    try:
+        inspect.signature(law).bind(**given["parameters"])
+    except TypeError as error:
+        form = ",".join(f"{name}=..." for name in inspect.signature(law).parameters)
+        raise BadParameter(f"{error}; write {given['name']}:{form}") from None
+    return law(**given["parameters"])
+
+
 def _parameters(words: Iterable[str]) -> dict[str, Any]:
     parameters: dict[str, Any] = {}
     for word in words:
