@@ -243,3 +243,5 @@ def test_a_model_with_no_direction_or_weights_tests_the_simple_graph_and_says_so
     result = gd.null_test(graph, lambda g: [g.directed, len(g.pairs)], null=gd.Gnm(m=5), samples=3)
     assert result.observed.tolist() == result.mean.tolist() == [0, 5]
     assert "no direction or weights" in str(result)
+    with pytest.raises(ValueError, match="Gnm null draws graphs that have no reciprocity"):
+        gd.null_test(graph, "reciprocity", null=gd.Gnm(m=5))

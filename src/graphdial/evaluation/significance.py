@@ -112,6 +112,10 @@ def null_tests(
     one_of("alternative", alternative, ALTERNATIVES)
     tested = [_Tested(statistic, graph) for statistic in statistics]
     source = null_for(graph, null, by, threads)
+    null_name = type(null).__name__ if isinstance(null, Model) else null
+    for each in tested:
+        if each.known and not each.known.kind.holds(source.graph):
+            raise ValueError(f"the {null_name} null draws graphs that have no {each.name}")
     observed = [each.observe(source.graph, threads) for each in tested]
     sizes = [value.size for value in observed]
     require_memory(_BYTES_A_VALUE * samples * sum(sizes), f"the values of {samples:,} samples")
@@ -130,7 +134,7 @@ def null_tests(
         results.append(
             NullTest(
                 each.name,
-                type(null).__name__ if isinstance(null, Model) else null,
+                null_name,
                 alternative,
                 each.entries,
                 **standing(value, column, alternative),

@@ -31,6 +31,7 @@ _LEAST_ATTEMPTS = 2000
 _LEAST_SUCCESS_RATE = 0.05
 _LEAST_PLACES_AN_EDGE = 12
 _BATCH, _AHEAD = 1024, 16
+_PLACES_IN_CACHE = 2**20
 _DETOURS, _LONGEST_DETOUR = 32, 32
 
 Sweeper: TypeAlias = Callable[[Key, int, int], None]
@@ -133,7 +134,8 @@ def hashed_anew(table: Array, ends: Ints, ordered: bool, key: Key) -> Hash:
     for index in range(len(table)):
         table[index] = 0
     for edge in range(len(ends) // 2):
-        prefetch(table, _place_of(hashing, ends, min(2 * (edge + 2 * _AHEAD), len(ends) - 1)))
+        if len(table) > _PLACES_IN_CACHE:
+            prefetch(table, _place_of(hashing, ends, min(2 * (edge + 2 * _AHEAD), len(ends) - 1)))
         at = _place_of(hashing, ends, 2 * edge)
         table[at] = 1 + (table[at] > 0)
     return hashing
@@ -203,10 +205,11 @@ def _offer_each(
             offers[index, 0] = end = 2 * edge + int(np.int64(bits & np.uint64(1)))
             offers[index, 1] = partner(pools, len(ends), end, bits)
         for index in range(count):
-            prefetch(ends, offers[index + 2 * _AHEAD, 1])
-            soon = offers[index + _AHEAD, 0], offers[index + _AHEAD, 1]
-            for place in _old_and_new(hashing, ends, *soon):
-                prefetch(table, place)
+            if len(table) > _PLACES_IN_CACHE:
+                prefetch(ends, offers[index + 2 * _AHEAD, 1])
+                soon = offers[index + _AHEAD, 0], offers[index + _AHEAD, 1]
+                for place in _old_and_new(hashing, ends, *soon):
+                    prefetch(table, place)
             trade(ends, table, hashing, offers[index, 0], offers[index, 1], True)
 
 
