@@ -236,7 +236,7 @@ class FittedWeights(Weighting):
                 lifts[is_joined] = (strengths.dealt(found) - found) / np.log(rising).std()
                 shifts += _STRENGTH_STEP * lifts.clip(-1, 1)[around.ends].sum(0)
             if by_leaf:
-                shifts = leaf_means(terms.leaves, shifts)[terms.leaves]
+                shifts[:] = leaf_means(terms.leaves, shifts)[terms.leaves]
         return shifts, cohesion
 
 
