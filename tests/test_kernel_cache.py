@@ -69,6 +69,10 @@ def test_a_numba_whose_methods_have_changed_only_compiles_more(release, monkeypa
     assert release(3)() == 3
 
 
+def test_an_option_that_numba_has_dropped_is_left_out():
+    assert compiled._if_known(nogil=True, _dropped=False) == {"nogil": True}
+
+
 def test_a_numba_whose_modules_have_moved_still_imports():
     script = (
         "import sys, numba; sys.modules['numba.core.caching'] = None;"

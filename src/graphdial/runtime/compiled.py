@@ -21,9 +21,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 
 
+def _if_known(**options: bool) -> dict[str, Any]:
+    """Keep the undocumented options that this Numba still has. They only save time."""
+    with contextlib.suppress(AttributeError):
+        known = numba.core.cpu.CPUTargetOptions
+        return {name: value for name, value in options.items() if hasattr(known, name)}
+    return {}
+
+
+INLINED = {"forceinline": True, "error_model": "numpy", **_if_known(_nrt=False)}
+"""The options of a `formula`."""
+
+
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls. It releases the GIL and is cached on disk."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    options = {"nogil": True, "error_model": "numpy", **_if_known(no_cfunc_wrapper=True)}
+    dispatcher = numba.njit(**options)(function)
     # With no writable folder, or a Numba whose insides have changed, each process compiles anew.
     with contextlib.suppress(Exception):
         from graphdial.runtime.kernel_cache import KernelCache
@@ -38,8 +51,7 @@ def formula(function: Function) -> Function:
 
     It is compiled into its caller without reference counting, so it must not allocate arrays.
     """
-    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    return cast(Function, register_jitable(**options)(function))
+    return cast(Function, register_jitable(**INLINED)(function))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Compiled kernels on disk. This module alone leans on Numba's private names.
+"""Compiled kernels on disk. This module alone imports Numba's private names.
 
 A cache is only a shortcut: whatever goes wrong in it, the kernel is compiled instead.
 """
@@ -28,8 +28,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         self._cache_file = _StampedFiles(stem, f"{digest} {numba.__version__}\n".encode())
         self._function = function
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, *arguments: Any) -> Any:
         with contextlib.suppress(Exception):
+            signature, context = arguments
             # Numba would first import its whole compiler, which takes longer than a small command.
             rtsys.initialize(context)
             if (found := self._load_overload(signature, context)) is not None:
@@ -37,9 +38,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         logging.getLogger(__name__).info("Compiling %s", self._function.__qualname__)
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
+    def save_overload(self, *arguments: Any) -> None:
         with contextlib.suppress(Exception):
-            super().save_overload(signature, compiled)
+            super().save_overload(*arguments)
 
 
 class _StampedFiles:

@@ -12,9 +12,7 @@ from typing import Any, NamedTuple, Protocol
 from numba.extending import overload
 
 from graphdial.engine.lanes import Lanes, convert, repeat, where
-from graphdial.runtime.compiled import formula
-
-_INLINED = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+from graphdial.runtime.compiled import INLINED, formula
 
 
 class Pairs(NamedTuple):
@@ -71,7 +69,7 @@ def _compile_as_method(function: Any) -> None:
     def choose(rule: Any, pairs: Any) -> Any:
         return getattr(rule.instance_class, function.__name__, function)
 
-    overload(function, jit_options=_INLINED, strict=False)(choose)
+    overload(function, jit_options=INLINED, strict=False)(choose)
 
 
 for _function in stretch, chance, ceiling:

@@ -129,7 +129,7 @@ class NullTest(Tabular):
             label = f"corrected p {sign} {_LEVEL}"
             ax.barh(index, np.where(shown, self.z, np.nan), color=colour, label=label)
         ax.axvline(0, color="black", linewidth=0.8)
-        for at in np.flatnonzero(np.isnan(self.z) & found):
+        for at in np.flatnonzero(np.isnan(self.z) & found).tolist():
             ax.text(0, at, f" {self.observed[at]:g}; null always {self.mean[at]:g}", va="center")
         ax.set_yticks(index, map(_as_text, entries))
         ax.set(xlabel=f"z of {_as_text(self.statistic)}", ylim=(len(entries) - 0.5, -0.5))
