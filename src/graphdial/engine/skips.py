@@ -44,7 +44,7 @@ def gap_scale(probability: float) -> float:
 def stride(scale: float, draw: float) -> int:
     """Return the distance from one chosen number to the next, given a uniform draw."""
     # The gap is capped as a float, because a tiny probability would overflow an integer.
-    return 1 + int(min(_log(draw) * scale, 2.0**61))
+    return 1 + int(min(logarithm(draw) * scale, 2.0**61))
 
 
 @formula
@@ -67,7 +67,7 @@ def pair_at(position: int, columns: int) -> tuple[int, int]:
 
 
 @formula
-def _log(x: float) -> float:
+def logarithm(x: float) -> float:
     """Return log x in double precision. Unlike the C library's, a loop of these is vectorised."""
     bits = np.float64(x).view(np.int64) + ((1023 << 52) - _BITS_OF_ROOT_HALF)
     mantissa = np.int64((bits & (1 << 52) - 1) + _BITS_OF_ROOT_HALF).view(np.float64)

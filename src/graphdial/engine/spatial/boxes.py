@@ -25,9 +25,12 @@ class Halvings(NamedTuple):
 
 
 class Boxes(NamedTuple):
-    """A tile's nodes in order of layer and then of leaf box."""
+    """A tile's nodes again, in order of layer and then of leaf box."""
 
-    order: Ints
+    ids: Ints
+    weights: Floats
+    coordinates: Ints
+    unit: float
     depths: Ints
     first_leaves: Ints
     leaf_starts: Ints
@@ -64,15 +67,17 @@ def make_boxes(tile: Tile, places: Ints, halves: Halvings) -> Boxes:
     counts = np.diff(tile.layer_starts).tolist()
     depths = np.array([min(depth_for(count), len(halves.axes)) for count in counts])
     first_leaves = np.append(0, np.cumsum(1 << depths))
-    order, keys = np.zeros((2, sum(counts)), np.int32)
-    boxes = Boxes(order, depths, first_leaves, np.zeros(first_leaves[-1] + 2, np.int32))
-    _sort_by_leaf(tile, places, halves, boxes, keys)
+    leaves, keys = np.zeros((2, sum(counts)), np.int32)
+    ids, weights, coordinates = map(np.empty_like, (tile.ids, tile.weights, tile.coordinates))
+    leaf_starts = np.zeros(first_leaves[-1] + 2, np.int32)
+    boxes = Boxes(ids, weights, coordinates, tile.unit, depths, first_leaves, leaf_starts)
+    _sort_by_leaf(tile, places, halves, boxes, leaves, keys)
     return boxes
 
 
 @formula
 def members(boxes: Boxes, layer: int, box: int, depth: int) -> tuple[int, int]:
-    """Return where a box's nodes start in the order, and how many there are."""
+    """Return where a box's nodes start, and how many there are."""
     below = boxes.depths[np.uint64(layer)] - depth
     leaf = boxes.first_leaves[np.uint64(layer)] + ((box - (1 << depth)) << below)
     start = np.int64(boxes.leaf_starts[np.uint64(leaf)])
@@ -80,8 +85,9 @@ def members(boxes: Boxes, layer: int, box: int, depth: int) -> tuple[int, int]:
 
 
 @kernel
-def _sort_by_leaf(tile: Tile, places: Ints, halves: Halvings, boxes: Boxes, keys: Ints) -> None:
-    leaves = boxes.order
+def _sort_by_leaf(
+    tile: Tile, places: Ints, halves: Halvings, boxes: Boxes, leaves: Ints, keys: Ints
+) -> None:
     for layer in range(len(boxes.depths)):
         start, stop = np.uint64(tile.layer_starts[layer]), np.uint64(tile.layer_starts[layer + 1])
         for depth in range(boxes.depths[layer]):
@@ -96,4 +102,10 @@ def _sort_by_leaf(tile: Tile, places: Ints, halves: Halvings, boxes: Boxes, keys
         keys[node] = leaves[np.uint32(places[node])]
     counting_sort(keys, boxes.leaf_starts)
     for node in range(len(keys)):
-        boxes.order[np.uint32(keys[node])] = places[node]
+        leaves[np.uint32(keys[node])] = places[node]
+    for rank, place in enumerate(leaves):
+        boxes.ids[rank] = tile.ids[np.uint32(place)]
+        boxes.weights[rank] = tile.weights[np.uint32(place)]
+    for axis in range(len(tile.coordinates)):
+        for rank, place in enumerate(leaves):
+            boxes.coordinates[axis, rank] = tile.coordinates[axis, np.uint32(place)]

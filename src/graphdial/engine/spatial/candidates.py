@@ -4,12 +4,12 @@ Two boxes are split until the bound on their pairs' probability is tight or prom
 pairs. Each of their pairs then becomes a candidate with a probability just above the bound.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from graphdial.engine.lanes import WIDTH
+from graphdial.engine.skips import logarithm
 from graphdial.engine.spatial.boxes import Boxes, Halvings, members
 from graphdial.engine.spatial.plan import Plan, ceiling_at
 from graphdial.engine.spatial.tile import ROUNDING
@@ -19,7 +19,7 @@ from graphdial.runtime.compiled import formula, kernel
 
 _FEW_PAIRS = 20.0
 _TIGHT = 1.5
-_BATCH = 512
+_BATCH, _WAITS = 512, 64
 MOST_ROOT_DEPTH = 5
 
 
@@ -35,6 +35,8 @@ class Walk(NamedTuple):
 
     stack: Ints
     """[entry]: a source box and its depth, then a target box and its depth."""
+    waits: Floats
+    """The next few times between arrivals."""
     nodes: Ints
     partners: Ints
     chances: Floats
@@ -56,7 +58,7 @@ def room_for_walk(halves: Halvings) -> Walk:
     """Return room for a walk over boxes, and for a batch that ends in `WIDTH` spare entries."""
     stack = np.empty((4 * len(halves.axes) + 4 + 2**MOST_ROOT_DEPTH, 4), np.int64)
     nodes, partners = np.empty((2, _BATCH + WIDTH), np.int32)
-    return Walk(stack, nodes, partners, np.empty(_BATCH + WIDTH))
+    return Walk(stack, np.empty(_WAITS), nodes, partners, np.empty(_BATCH + WIDTH))
 
 
 @formula
@@ -65,7 +67,8 @@ def begin(walk: Walk, key: Key, own: bool, root: int, depth: int) -> Progress:
     height = 0
     for partner in range(root, 2 << depth) if own else range(1, 2):
         height = _push(walk, height, root, depth, partner, depth * own)
-    return Progress(height, 1, -math.log(uniform(key, 0)), -1)
+    _draw_waits(walk.waits, key, 0)
+    return Progress(height, 1, walk.waits[0], -1)
 
 
 @kernel
@@ -126,13 +129,22 @@ def draw_candidates(
                     return Progress(height, draws, clock, last), size
                 index = min(int(clock * spacing), pairs - 1)
                 node, mate = divmod(np.uint64(index), np.uint64(columns))
-                walk.nodes[np.uint64(size)] = one.boxes.order[np.uint64(row) + node]
-                walk.partners[np.uint64(size)] = other.boxes.order[np.uint64(column) + mate]
+                walk.nodes[np.uint64(size)] = np.uint64(row) + node
+                walk.partners[np.uint64(size)] = np.uint64(column) + mate
                 walk.chances[np.uint64(size)] = hit
                 size += bool((index != last) & ((node < mate) | (not diagonal)))
-                clock, draws, last = clock - math.log(uniform(key, draws)), draws + 1, index
+                if not draws & (_WAITS - 1):
+                    _draw_waits(walk.waits, key, draws)
+                clock += walk.waits[np.uint64(draws & (_WAITS - 1))]
+                draws, last = draws + 1, index
         height, clock, last = height - 1, clock - rate * pairs, -1
     return Progress(height, draws, clock, last), size
+
+
+@formula
+def _draw_waits(waits: Floats, key: Key, first: int) -> None:
+    for index in range(len(waits)):
+        waits[index] = -logarithm(uniform(key, first + index))
 
 
 @formula

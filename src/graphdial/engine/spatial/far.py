@@ -65,9 +65,7 @@ def skip(
                     progress, size = draw_candidates(
                         plan, rule.max_norm, stream, halves, one, other, shift, walk, progress
                     )
-                    count = _judge(
-                        rule, split, key, sources, a, targets, b, walk, size, edges, count
-                    )
+                    count = _judge(rule, split, key, one, other, walk, size, edges, count)
     return count
 
 
@@ -76,15 +74,14 @@ def _judge(
     rule: Rule,
     split: float,
     key: Key,
-    sources: Tile,
-    a: int,
-    targets: Tile,
-    b: int,
+    one: Layer,
+    other: Layer,
     walk: Walk,
     size: int,
     edges: Edges,
     count: int,
 ) -> int:
+    (sources, a), (targets, b) = one, other
     for start in range(0, size, WIDTH):
         filled = count_from(start) < size
         nodes = where(filled, load(walk.nodes, start), 0)
@@ -103,7 +100,7 @@ def _judge(
 
 @formula
 def _squared_distances(
-    rule: Rule, one: Tile, nodes: Lanes, other: Tile, partners: Lanes, like: Lanes
+    rule: Rule, one: Boxes, nodes: Lanes, other: Boxes, partners: Lanes, like: Lanes
 ) -> Lanes:
     squared = convert(repeat(0.0), like)
     for axis in range(one.coordinates.shape[0]):

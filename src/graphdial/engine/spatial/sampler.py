@@ -20,9 +20,9 @@ from graphdial.engine.spatial.runs import room_for_runs
 from graphdial.engine.spatial.scan import scan
 from graphdial.engine.spatial.tile import Tile, make_tile, tile_gap
 from graphdial.engine.streams import stream_key
-from graphdial.runtime.arrays import Array, Edges
+from graphdial.runtime.arrays import Array, Edges, id_type
 from graphdial.runtime.progress import tracked
-from graphdial.runtime.threads import in_order
+from graphdial.runtime.threads import in_order, thread_count
 
 _EDGES_A_JOB = 2**18
 
@@ -60,12 +60,22 @@ class SpatialDraw(Draw):
         return self.population.marks()
 
     def chunks(self, threads: int | None) -> Iterator[Edges]:
-        count = self.population.tiles
-        tiles = list(tracked("Placing nodes", in_order(self.sorted, range(count), threads), count))
-        reaches = [self.reach_of(entry.tile) for entry in tiles]
-        jobs = [job for target in range(count) for job in self.jobs(target, reaches)]
+        tiles, jobs = self._prepared(threads)
         chunks = in_order(partial(self.run, tiles), jobs, threads)
         yield from filter(len, tracked("Drawing edges", chunks, len(jobs)))
+
+    def edges(self, threads: int | None) -> Edges:
+        if thread_count(threads) > 1:
+            return super().edges(threads)
+        # One thread knows where each job's edges start, so it writes them in place.
+        (tiles, jobs), count = self._prepared(threads), 0
+        edges = np.empty((int(1.2 * self.expected_edges) + 4096, 2), id_type(self.n))
+        for job in tracked("Drawing edges", jobs, len(jobs)):
+            while (end := self._search(tiles, job, edges, count)) > len(edges) - WIDTH:
+                edges.resize((int(1.2 * end) + WIDTH, 2), refcheck=False)
+            count = end
+        edges.resize((count, 2), refcheck=False)
+        return edges
 
     @property
     def regions(self) -> int:
@@ -131,10 +141,16 @@ class SpatialDraw(Draw):
         # A view would keep all the room alive for as long as a few edges are.
         return edges[:count] if 4 * count > room else edges[:count].copy()
 
-    def _search(self, tiles: Tiles, job: Job, edges: Edges) -> int:
-        """Record a job's edges as far as there is room, and return how many it has."""
+    def _prepared(self, threads: int | None) -> tuple[Tiles, list[Job]]:
+        count = self.population.tiles
+        tiles = list(tracked("Placing nodes", in_order(self.sorted, range(count), threads), count))
+        reaches = [self.reach_of(entry.tile) for entry in tiles]
+        return tiles, [job for target in range(count) for job in self.jobs(target, reaches)]
+
+    def _search(self, tiles: Tiles, job: Job, edges: Edges, count: int = 0) -> int:
+        """Record a job's edges after the first ``count``, if there is room, and add them to it."""
         rule, plan, key, piece, pieces = self.rule, self.plan, self.key, job.piece, job.pieces
-        (target, target_boxes), count = tiles[job.target], 0
+        target, target_boxes = tiles[job.target]
         runs = room_for_runs(target)
         for source, source_boxes in (tiles[number] for number in job.sources):
             count = scan(rule, plan, key, source, target, piece, pieces, runs, edges, count)
