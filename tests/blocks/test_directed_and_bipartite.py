@@ -324,3 +324,18 @@ ONES = {"out_degrees": [1, 1, 1], "in_degrees": [1, 1, 1]}
 def test_errors_name_the_cause(request_, message):
     with pytest.raises(ValueError, match=message):
         request_()
+
+
+def test_the_command_samples_and_fits_each_kind(command, tmp_path):
+    (tmp_path / "ends.csv").write_text("node,out_degree,in_degree\na,2,0\nb,1,1\nc,0,2\n")
+    assert not command("sample", "configuration", "degrees=ends.csv", "-o", "arcs.txt").returncode
+    arcs = gd.Graph(3, [(0, 1), (0, 2), (1, 2)], directed=True)
+    assert gd.read("arcs.txt") == arcs
+    fit = "fit", "arcs.txt", "--model", "soft-configuration", "--reciprocity", "-o", "model.json"
+    assert not command(*fit).returncode
+    assert gd.load("model.json") == gd.SoftConfiguration.from_graph(arcs, reciprocity=True)
+
+    words = "gnp", "p=1", "left-nodes=2", "right-nodes=3"
+    assert not command("sample", *words, "-o", "sides.parquet").returncode
+    graph = gd.read("sides.parquet")
+    assert (graph.m, graph.sides.tolist()) == (6, [0, 0, 1, 1, 1])

@@ -103,6 +103,20 @@ def test_a_tuned_graph_is_the_one_drawn_in_memory(client, tmp_path):
     assert len(parts_of(tmp_path)) == 2
 
 
+@pytest.mark.parametrize(
+    "model",
+    [
+        gd.DirectedHSCM(mean_degree=20, exponent=2.5),
+        gd.BipartiteHSCM(left_nodes=40_000, right_nodes=20_000, mean_degree=30, exponent=2.5),
+    ],
+    ids=["directed", "bipartite"],
+)
+def test_direction_and_sides_are_those_drawn_in_memory(client, model, tmp_path):
+    assert model.draw(60_000, 1).regions > 1
+    model.write(tmp_path, 60_000, rng=1, scheduler=client)
+    assert gd.read(tmp_path) == model.sample(60_000, rng=1)
+
+
 def test_a_stopped_run_keeps_the_old_graph_and_resumes(client, in_memory, tmp_path, estimated):
     old = gd.Graph(3, [(0, 1)])
     gd.write(old, tmp_path)

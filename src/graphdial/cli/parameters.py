@@ -43,6 +43,11 @@ def build_model(name: str, words: list[str] | None, n: int | None) -> "Model":
     if os.path.splitext(name)[1]:
         raise BadParameter(f"{name} is a file, and parameters go with a model's name")
     parameters = _parameters(words or [])
+    if getattr(parameters.get("degrees"), "ndim", 1) == 2:
+        in_degrees, out_degrees = parameters.pop("degrees").T
+        if parameters.keys() & {"in_degrees", "out_degrees"}:
+            raise BadParameter("the file of degrees already has the in- and out-degrees")
+        parameters |= {"in_degrees": in_degrees, "out_degrees": out_degrees}
     has_lam = "lam" in inspect.signature(find_class(name, (Model,))).parameters
     if not (has_lam and "mean_degree" in parameters):
         return from_parameters(name, parameters)
@@ -93,9 +98,11 @@ def _value(name: str, text: str) -> Any:
             "parameters": _parameters(re.split(r",(?=[^,]*=)", words) if words else []),
         }
     if name.endswith(("degrees", "sides")) and (os.path.exists(text) or "," not in text):
-        from graphdial.io.degrees import read_degrees
+        from graphdial.io.degrees import read_degrees, read_numbers
 
-        return read_degrees(text)
+        if name == "sides":
+            return read_numbers(text, "side")
+        return read_degrees(text, directed=None if name == "degrees" else False)
     values = list(map(_scalar, text.split(",")))
     return values if len(values) > 1 else values[0]
 

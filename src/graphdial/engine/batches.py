@@ -16,7 +16,7 @@ Batcher: TypeAlias = Callable[[int, int], Sequence[Draw]]
 Marks: TypeAlias = Callable[[], Mapping[str, Array]]
 
 
-class Drawn(Draw):
+class FinishedDraw(Draw):
     """A draw whose edges are already there."""
 
     def __init__(
@@ -38,13 +38,15 @@ class Drawn(Draw):
         return self._sides
 
 
-def split(union: Draw, count: int, sides: Ints | None = None) -> list[Drawn]:
+def split(union: Draw, count: int, sides: Ints | None = None) -> list[FinishedDraw]:
     """Draw graphs that lie side by side, each on a run of ids, and return them one by one."""
     n, pairs = union.n // count, union.edges(1)
     order, starts = stable_order(pairs[:, 0] // n, count)
     pairs, ends = pairs.take(order, axis=0), starts.tolist()
     return [
-        Drawn(n, pairs[ends[k] : ends[k + 1]] - np.int32(k * n), marks, union.directed, sides)
+        FinishedDraw(
+            n, pairs[ends[k] : ends[k + 1]] - np.int32(k * n), marks, union.directed, sides
+        )
         for k, marks in enumerate(split_marks(union.marks, n, count))
     ]
 

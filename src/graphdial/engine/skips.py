@@ -11,6 +11,11 @@ geometric. A kernel visits the chosen ones among the numbers ``first`` to ``stop
         position = next_chosen(position, stop, scale, uniform(key, step))
 
 Numbers must stay below 2⁶¹.
+
+References
+----------
+Batagelj and Brandes, "Efficient generation of large random networks", Physical Review E 71, 036113
+(2005).
 """
 
 import math

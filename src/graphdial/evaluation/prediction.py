@@ -94,7 +94,6 @@ def _hscm(model: HSCM, n: int | None) -> Prediction:
 def _soft(model: SoftConfiguration) -> dict[str, float]:
     if model.degrees is not None:
         return {"mean_degree": float(model.degrees.mean())}
-    assert model.out_degrees is not None
     values = {"arcs": float(model.out_degrees.sum())}
     if model.mutual_degrees is not None and values["arcs"]:
         values["reciprocity"] = float(model.mutual_degrees.sum()) / values["arcs"]

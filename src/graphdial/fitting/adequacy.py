@@ -54,7 +54,7 @@ class Check(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Trial:
+class Subject:
     """What is needed to set a network beside a model, once someone asks."""
 
     graph: Graph
@@ -67,7 +67,7 @@ class Trial:
 class Fitted(Tabular):
     """What the estimates of all models report."""
 
-    trial: Trial = field(repr=False, compare=False)
+    subject: Subject = field(repr=False, compare=False)
 
     fitted_to: ClassVar[str]
 
@@ -94,7 +94,7 @@ class Fitted(Tabular):
     @cached_property
     def checks(self) -> dict[str, Check]:
         """Statistics of the network beside those of the model's graphs, drawn at first use."""
-        return _check(self.model, self.trial, self.fitted_statistics)
+        return _check(self.model, self.subject, self.fitted_statistics)
 
     @property
     def verdict(self) -> str:
@@ -166,20 +166,20 @@ def replicate(
     return list(in_order(measured, model.ensemble(count, n, rng, threads), across))
 
 
-def _check(model: Model, trial: Trial, fitted: Collection[str]) -> dict[str, Check]:
+def _check(model: Model, subject: Subject, fitted: Collection[str]) -> dict[str, Check]:
     def measure(graph: Graph, threads: int | None) -> dict[str, float]:
         values = {name: statistic(graph, threads) for name, statistic in _STATISTICS.items()}
-        if trial.without_isolated:
+        if subject.without_isolated:
             isolated = values.pop("isolated_nodes")
             values["components"] -= isolated
             values["clustering"] *= graph.n / max(graph.n - isolated, 1)
         return values
 
-    graph, rng = trial.graph, np.random.default_rng(trial.seed)
+    graph, rng = subject.graph, np.random.default_rng(subject.seed)
     count = affordable(graph.m, _FEWEST_SHOWN, _MOST_SHOWN)
-    samples = replicate(measure, model, count, model.size(None), rng, trial.threads)
+    samples = replicate(measure, model, count, model.size(None), rng, subject.threads)
     checks = {}
-    for name, observed in measure(graph, trial.threads).items():
+    for name, observed in measure(graph, subject.threads).items():
         values = np.array([sample[name] for sample in samples if math.isfinite(sample[name])])
         if len(values) < 2:
             checks[name] = Check(observed, math.nan, math.nan, name in fitted, False)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from graphdial.fitting.adequacy import Fitted, Trial
+from graphdial.fitting.adequacy import Fitted, Subject
 from graphdial.fitting.hscm.bootstrap import Uncertainty, bootstrap
 from graphdial.fitting.hscm.likelihood import Maximum, maximise, parameters
 from graphdial.io.convert import as_graph
@@ -80,8 +80,8 @@ class HSCMEstimate(Fitted):
         if not self.isolated_omitted:
             return form
         return (
-            f"{form} The network is taken to omit {self.n - self.trial.graph.n:,} isolated nodes, "
-            "so such nodes are left out of the comparison."
+            f"{form} The network is taken to omit {self.n - self.subject.graph.n:,} isolated "
+            "nodes, so such nodes are left out of the comparison."
         )
 
     @property
@@ -96,7 +96,7 @@ class HSCMEstimate(Fitted):
     @cached_property
     def _uncertainty(self) -> Uncertainty:
         with one_blas_thread():
-            return bootstrap(self.model, self._maximum, self.trial, self.confidence)
+            return bootstrap(self.model, self._maximum, self.subject, self.confidence)
 
     def parameters(self) -> Mapping[str, tuple[float, tuple[float, float] | None]]:
         return {
@@ -159,5 +159,5 @@ def estimate_hscm(
         isolated_omitted=found.omitted,
         confidence=confidence,
         _maximum=found,
-        trial=Trial(graph, seed_from(rng), threads, without_isolated=found.omitted),
+        subject=Subject(graph, seed_from(rng), threads, without_isolated=found.omitted),
     )

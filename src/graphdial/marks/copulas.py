@@ -1,4 +1,9 @@
-"""Copulas that tie a node's weight to one coordinate of its position."""
+"""Copulas that tie a node's weight to one coordinate of its position.
+
+References
+----------
+Nelsen, "An introduction to copulas", second edition, Springer (2006).
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -8,7 +13,7 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdial.marks.tabulated import normal_cdf, normal_quantile
+from graphdial.marks.piecewise import normal_cdf, normal_quantile
 from graphdial.runtime.arrays import Floats, as_floats, on_gpu
 from graphdial.runtime.checks import real_number
 

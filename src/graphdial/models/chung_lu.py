@@ -15,7 +15,7 @@ from graphdial.models.given_degrees import DegreeModel
 from graphdial.runtime.arrays import Floats
 
 
-@dataclass(frozen=True, init=False, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ChungLu(DegreeModel, BlockModel):
     """Pairs joined independently with probability min(1, k_i k_j / Σk).
 
@@ -62,7 +62,6 @@ class ChungLu(DegreeModel, BlockModel):
 
     @cached_property
     def _blocks(self) -> tuple[RankedNodes, Probability, Blocks]:
-        assert self.degrees is not None
         # The sampler wants a rule that falls as marks grow, and negation leaves products alone.
         nodes, rule = self._classified(-self.degrees), partial(_capped_product, self._total)
         return nodes, rule, Blocks.for_falling_rule(nodes, rule)

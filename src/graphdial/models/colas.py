@@ -62,6 +62,11 @@ class CoLaS(PooledModel):
     n
         The size to sample when none is given.
 
+    References
+    ----------
+    Papamichalis and Ruane, "CoLaS: copula-seeded sparse local graphs with tunable assortativity,
+    persistent clustering, and a degree-tail dichotomy", arXiv:2512.20019 (2025).
+
     Examples
     --------
     >>> import graphdial as gd

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from graphdial.engine.batches import Batcher
 from graphdial.engine.draw import Draw
@@ -24,7 +24,7 @@ from graphdial.runtime.checks import real_number, whole_number
 from graphdial.runtime.memory import require_memory
 
 
-@dataclass(frozen=True, init=False, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Configuration(DegreeModel):
     """A uniformly random simple graph with exactly the given degrees.
 
@@ -57,27 +57,9 @@ class Configuration(DegreeModel):
     array([3, 2, 2, 2, 1])
     """
 
-    swaps_per_edge: float
+    swaps_per_edge: float = 10
 
-    def __init__(
-        self,
-        *,
-        degrees: ArrayLike | None = None,
-        sides: ArrayLike | None = None,
-        left_degrees: ArrayLike | None = None,
-        right_degrees: ArrayLike | None = None,
-        out_degrees: ArrayLike | None = None,
-        in_degrees: ArrayLike | None = None,
-        swaps_per_edge: float = 10,
-    ) -> None:
-        self._settle_degrees(
-            degrees=degrees,
-            sides=sides,
-            left_degrees=left_degrees,
-            right_degrees=right_degrees,
-            out_degrees=out_degrees,
-            in_degrees=in_degrees,
-        )
+    def _prepare(self) -> None:
         for name in ("degrees", "out_degrees", "in_degrees"):
             if (row := getattr(self, name)) is not None:
                 require_enough_nodes(row)
@@ -87,7 +69,7 @@ class Configuration(DegreeModel):
         else:
             require_graphical(self._by_end[0])
         whole_number("the number of edges", self.expected_edges(self.n), at_most=MOST_EDGES)
-        swaps = real_number("swaps_per_edge", swaps_per_edge, above=0, at_most=1e6)
+        swaps = real_number("swaps_per_edge", self.swaps_per_edge, above=0, at_most=1e6)
         self._settle(swaps_per_edge=swaps)
 
     def expected_edges(self, n: int) -> float:
@@ -146,7 +128,7 @@ class _SwitchedDraw(Draw):
         return {}
 
     def sides(self) -> Ints | None:
-        return self.model.sides
+        return cast("Ints | None", self.model.sides)
 
     def edges(self, threads: int | None) -> Edges:
         start = self.start or _Start(self.model)

@@ -39,6 +39,10 @@ class Geometric(PooledModel):
     temperature
         From 0 to 1.
 
+    References
+    ----------
+    Penrose, "Random geometric graphs", Oxford University Press (2003).
+
     Examples
     --------
     >>> import graphdial as gd

@@ -6,14 +6,14 @@ import numpy as np
 
 from graphdial.engine.rules.girg import girg_rule
 from graphdial.engine.rules.protocol import Rule
-from graphdial.engine.spatial.histogram import Histogram, histogram_of
 from graphdial.engine.spatial.nodes import Population, needs_precision
 from graphdial.engine.spatial.populations import (
     DrawnPopulation,
     GivenPopulation,
-    histogram_of_tails,
     pooled_tails,
+    tally_of_tails,
 )
+from graphdial.engine.spatial.tally import Tally, tally_of
 from graphdial.marks.weights import Pareto
 from graphdial.models.mean_degree import classes_of, require_reachable, solve
 from graphdial.models.spatial import LEAST_MEAN_DEGREE, PooledModel, checked_dimension
@@ -83,11 +83,11 @@ class GIRG(PooledModel):
             return self._rule(1.0)
         if isinstance(population, GivenPopulation):
             weights = population.weights
-            histogram, power = histogram_of([weights], weights.min(), weights.max()), 1.0
+            tally, power = tally_of([weights], weights.min(), weights.max()), 1.0
         else:
             assert isinstance(population, DrawnPopulation)
-            histogram, power = histogram_of_tails(population.n, population.seed), self._power
-        return self._rule(self._volumes(population.n, histogram, power)[0])
+            tally, power = tally_of_tails(population.n, population.seed), self._power
+        return self._rule(self._volumes(population.n, tally, power)[0])
 
     def _pool(self, n: int, count: int, seed: int) -> tuple[DrawnPopulation, list[Rule]]:
         volumes = self._volumes(n, pooled_tails(n, count, seed), self._power)
@@ -102,9 +102,9 @@ class GIRG(PooledModel):
         scale = volume / 2**self.dimension
         return girg_rule(self.dimension, scale, self.temperature, max_norm=True)
 
-    def _volumes(self, n: int, histogram: Histogram, power: float) -> Floats:
+    def _volumes(self, n: int, tally: Tally, power: float) -> Floats:
         """Return each graph's volume within which two nodes of weight 1 are sure to be joined."""
-        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING)
+        classes = classes_of(tally, power, _CLASSES_A_DOUBLING)
         if self.mean_degree == n - 1:
             return 2 / classes.weights[:, 0] ** 2
         products = classes.weights[:, :, None] * classes.weights[:, None]

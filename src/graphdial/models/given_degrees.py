@@ -1,8 +1,8 @@
 """What the models built on a degree sequence share."""
 
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import cached_property
-from typing import Any, Self, cast
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,9 @@ from graphdial.models.kinds import OfAnyKind
 from graphdial.models.parameters import same_fields
 from graphdial.runtime.arrays import Array, Floats, Ints, frozen
 
+ByNode: TypeAlias = Any
+"""Given as any sequence with a number for each node, and kept as a read-only array; or None."""
+
 _FORMS = (
     {"degrees"},
     {"degrees", "sides"},
@@ -23,7 +26,7 @@ _FORMS = (
 )
 
 
-@dataclass(frozen=True, init=False, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class DegreeModel(OfAnyKind):
     """A model in which each node has given degrees, exactly or on average.
 
@@ -31,29 +34,23 @@ class DegreeModel(OfAnyKind):
     one also has ``sides``.
     """
 
-    degrees: Array | None
-    sides: Ints | None
-    out_degrees: Array | None
-    in_degrees: Array | None
+    degrees: ByNode = None
+    sides: ByNode = None
+    out_degrees: ByNode = None
+    in_degrees: ByNode = None
+    left_degrees: InitVar[ByNode] = None
+    right_degrees: InitVar[ByNode] = None
 
-    def __init__(
-        self,
-        *,
-        degrees: ArrayLike | None = None,
-        sides: ArrayLike | None = None,
-        left_degrees: ArrayLike | None = None,
-        right_degrees: ArrayLike | None = None,
-        out_degrees: ArrayLike | None = None,
-        in_degrees: ArrayLike | None = None,
-    ) -> None:
+    def __post_init__(self, left_degrees: ByNode, right_degrees: ByNode) -> None:  # type: ignore[override]
         self._settle_degrees(
-            degrees=degrees,
-            sides=sides,
+            degrees=self.degrees,
+            sides=self.sides,
             left_degrees=left_degrees,
             right_degrees=right_degrees,
-            out_degrees=out_degrees,
-            in_degrees=in_degrees,
+            out_degrees=self.out_degrees,
+            in_degrees=self.in_degrees,
         )
+        self._prepare()
 
     @classmethod
     def from_graph(cls, graph: object, **options: Any) -> Self:
@@ -107,6 +104,9 @@ class DegreeModel(OfAnyKind):
             )
         return self.n
 
+    def _prepare(self) -> None:
+        """Check what this model asks of its degrees, once they are arrays."""
+
     def _settle_degrees(self, **arguments: ArrayLike | None) -> None:
         given = {name: value for name, value in arguments.items() if value is not None}
         if given.keys() not in _FORMS:
@@ -134,7 +134,7 @@ class DegreeModel(OfAnyKind):
     def _by_end(self) -> tuple[Array, ...]:
         """The degrees, or the out- and in-degrees. Side 0 counts as sending to side 1."""
         if self.degrees is None:
-            return cast(tuple[Array, Array], (self.out_degrees, self.in_degrees))
+            return self.out_degrees, self.in_degrees
         if self.sides is None:
             return (self.degrees,)
         return self.degrees * (1 - self.sides), self.degrees * self.sides

@@ -1,4 +1,9 @@
-"""Whether a simple graph can have given degrees, exactly or on average."""
+"""Whether a simple graph can have given degrees, exactly or on average.
+
+References
+----------
+Fulkerson, "Zero-one matrices with zero trace", Pacific Journal of Mathematics 10, 831–836 (1960).
+"""
 
 import math
 

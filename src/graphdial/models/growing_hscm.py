@@ -37,6 +37,10 @@ class GrowingHSCM(Model):
         static model with a random radius. ``"simple"`` draws t_i uniformly between i and i + 1,
         which agrees with the static model as n grows.
 
+    References
+    ----------
+    Section 1.5 of the paper that `HSCM` cites.
+
     Examples
     --------
     >>> import graphdial as gd

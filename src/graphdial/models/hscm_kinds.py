@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from graphdial.engine.batches import Batcher, Drawn, split
+from graphdial.engine.batches import Batcher, FinishedDraw, split
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.dyads import DyadDraw, Dyads
 from graphdial.engine.blocks.nodes import RandomNodes, TwoSides, right_seed
@@ -76,7 +76,7 @@ class DirectedHSCM(Model):
         return DyadDraw(dyads, seed, partial(self._marks, n, seed))
 
     def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:
-        def together(count: int, seed: int) -> list[Drawn]:
+        def together(count: int, seed: int) -> list[FinishedDraw]:
             pool = Dyads.classify(self._coordinates(n, seed, count), self.expected_edges(n))
             dyads = pool.stacked(np.arange(count * n).reshape(count, n))
             return split(DyadDraw(dyads, seed, partial(self._marks, n, seed, count)), count)

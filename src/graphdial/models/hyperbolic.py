@@ -9,14 +9,14 @@ import numpy as np
 
 from graphdial.engine.rules.hyperbolic import hyperbolic_rule
 from graphdial.engine.rules.protocol import Rule
-from graphdial.engine.spatial.histogram import Histogram
 from graphdial.engine.spatial.nodes import Population
 from graphdial.engine.spatial.populations import (
     DrawnPopulation,
     GivenPopulation,
-    histogram_of_tails,
     pooled_tails,
+    tally_of_tails,
 )
+from graphdial.engine.spatial.tally import Tally
 from graphdial.models.mean_degree import classes_of, require_reachable, solve
 from graphdial.models.parameters import require_one
 from graphdial.models.spatial import LEAST_MEAN_DEGREE, PooledModel
@@ -89,7 +89,7 @@ class Hyperbolic(PooledModel):
     def population(self, n: int, seed: int) -> Population:
         radius = self.radius or _MOST_RADIUS / 8
         if self.mean_degree is not None and n > 1:
-            radius = float(self._radii_for(self.mean_degree, n, histogram_of_tails(n, seed))[0])
+            radius = float(self._radii_for(self.mean_degree, n, tally_of_tails(n, seed))[0])
         return _Disk(n, seed, radius, self.exponent)
 
     def rule(self, population: Population) -> Rule:
@@ -111,12 +111,12 @@ class Hyperbolic(PooledModel):
         pool.resize(radii.repeat(n))
         return pool, [hyperbolic_rule(radius, self.temperature) for radius in radii]
 
-    def _radii_for(self, mean_degree: float, n: int, histogram: Histogram) -> Floats:
+    def _radii_for(self, mean_degree: float, n: int, tally: Tally) -> Floats:
         """Return the radius of each graph's disk."""
         # In a large disk the weight is a power of the tail. In a small one it is a less simple
         # function, so classes are narrow in the tail, however steep the exponent.
         power = 1 / (1 - self.exponent)
-        classes = classes_of(histogram, power, _CLASSES_A_DOUBLING / -power)
+        classes = classes_of(tally, power, _CLASSES_A_DOUBLING / -power)
         tails = classes.weights ** (1 / power)
 
         def degree_at(disks: Floats) -> Floats:

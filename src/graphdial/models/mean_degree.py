@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.engine.spatial.histogram import Histogram
+from graphdial.engine.spatial.tally import Tally
 from graphdial.runtime.arrays import Floats
 
 _TOLERANCE = 1e-4
 
 
-class Classes(NamedTuple):
+class WeightClasses(NamedTuple):
     """Nodes of nearly one weight, taken together, in each of some graphs."""
 
     weights: Floats
@@ -30,12 +30,12 @@ class Classes(NamedTuple):
         return np.asarray(np.einsum("ga,gab,gb->g", self.weights, self.pairs, self.weights))
 
 
-def classes_of(histogram: Histogram, power: float, per_doubling: float) -> Classes:
+def classes_of(tally: Tally, power: float, per_doubling: float) -> WeightClasses:
     """Group nodes whose weights are their counted values to ``power``. A row is a graph.
 
     A class takes its members' mean weight, which is exact while degree is proportional to weight.
     """
-    values, members = np.atleast_2d(histogram.values), histogram.counts.ravel()
+    values, members = np.atleast_2d(tally.values), tally.counts.ravel()
     logs = np.log2(values) * (power * per_doubling)
     groups = (logs - logs.min(axis=1, keepdims=True)).astype(np.intp)
     width = int(groups.max()) + 1
@@ -51,7 +51,7 @@ def classes_of(histogram: Histogram, power: float, per_doubling: float) -> Class
     pairs = counts[:, :, None] * counts[:, None]
     np.einsum("gaa->ga", pairs)[:] -= np.minimum(counts, counts**2)
     weights = np.divide(totals, counts, out=np.ones(counts.shape), where=counts > 0)
-    return Classes(weights, pairs / counts[0].sum())
+    return WeightClasses(weights, pairs / counts[0].sum())
 
 
 def require_reachable(mean_degree: float, n: int, most: float) -> None:

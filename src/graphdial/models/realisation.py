@@ -1,4 +1,10 @@
-"""One simple graph with given degrees, for a chain of switches to start from."""
+"""One simple graph with given degrees, for a chain of switches to start from.
+
+References
+----------
+Kleitman and Wang, "Algorithms for constructing graphs and digraphs with given valences and
+factors", Discrete Mathematics 6, 79–88 (1973).
+"""
 
 import numpy as np
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from graphdial.engine.blocks.nodes import RankedNodes
 from graphdial.engine.blocks.plan import Blocks
 from graphdial.graph import Graph
 from graphdial.models.block_model import BlockModel
-from graphdial.models.given_degrees import DegreeModel, types_of
+from graphdial.models.given_degrees import ByNode, DegreeModel, types_of
 from graphdial.models.graphical import (
     arc_levels,
     degree_sequence,
@@ -30,7 +30,7 @@ from graphdial.theory.soft_laws import IndependentTies, SoftLaw
 _DIRECTED_MARKS = "out_multiplier", "in_multiplier", "mutual_multiplier"
 
 
-@dataclass(frozen=True, init=False, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class SoftConfiguration(DegreeModel, BlockModel):
     """The most random graph in which each node has a given expected degree.
 
@@ -76,38 +76,14 @@ class SoftConfiguration(DegreeModel, BlockModel):
 
     devices = ("cpu", "cuda")
 
-    mutual_degrees: Array | None
+    mutual_degrees: ByNode = None
 
-    if TYPE_CHECKING:
-        _law: SoftLaw
-        _types: Ints
-
-    def __init__(
-        self,
-        *,
-        degrees: ArrayLike | None = None,
-        sides: ArrayLike | None = None,
-        left_degrees: ArrayLike | None = None,
-        right_degrees: ArrayLike | None = None,
-        out_degrees: ArrayLike | None = None,
-        in_degrees: ArrayLike | None = None,
-        mutual_degrees: ArrayLike | None = None,
-    ) -> None:
-        self._settle_degrees(
-            degrees=degrees,
-            sides=sides,
-            left_degrees=left_degrees,
-            right_degrees=right_degrees,
-            out_degrees=out_degrees,
-            in_degrees=in_degrees,
-        )
-        mutual = None if mutual_degrees is None else self._checked_mutual(mutual_degrees)
+    def _prepare(self) -> None:
+        if self.mutual_degrees is not None:
+            self._settle(mutual_degrees=self._checked_mutual(self.mutual_degrees))
         for row in self._by_end:
             require_enough_nodes(row)
-        table, counts, types = types_of(*_by_tie(self._by_end, mutual))
-        law = IndependentTies if mutual is None else ReciprocalTies
-        levels = _levels(table, counts, self._end_names)
-        self._settle(mutual_degrees=mutual, _law=law(table, counts, levels), _types=types)
+        _ = self._law  # Making the law refuses degrees that no graph has, and solves nothing yet.
 
     @classmethod
     def from_graph(cls, graph: object, *, reciprocity: bool = False, **options: Any) -> Self:
@@ -203,6 +179,20 @@ class SoftConfiguration(DegreeModel, BlockModel):
             return DyadDraw(self._dyads, seed, marks)
         nodes, plan = self._blocks
         return BlockDraw(nodes, fermi_dirac, seed, _name_marks, plan)
+
+    @cached_property
+    def _by_type(self) -> tuple[Floats, Ints, Ints]:
+        return types_of(*_by_tie(self._by_end, self.mutual_degrees))
+
+    @property
+    def _types(self) -> Ints:
+        return self._by_type[2]
+
+    @cached_property
+    def _law(self) -> SoftLaw:
+        table, counts, _ = self._by_type
+        law = IndependentTies if self.mutual_degrees is None else ReciprocalTies
+        return law(table, counts, _levels(table, counts, self._end_names))
 
     @cached_property
     def _blocks(self) -> tuple[RankedNodes, Blocks]:

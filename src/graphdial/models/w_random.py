@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from graphdial.engine.batches import Batcher
 from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.blocks.nodes import RandomNodes
-from graphdial.engine.blocks.plan import Blocks, Layout
+from graphdial.engine.blocks.plan import BlockList, Blocks
 from graphdial.models.base import Model
 from graphdial.models.block_model import BlockModel
 from graphdial.runtime.arrays import Floats
@@ -39,6 +39,11 @@ class WRandom(BlockModel):
         spot-checked and then trusted.
     at_most
         A bound on the graphon.
+
+    References
+    ----------
+    Lovász and Szegedy, "Limits of dense graph sequences", Journal of Combinatorial Theory B 96,
+    933–957 (2006).
 
     Examples
     --------
@@ -88,7 +93,7 @@ class WRandom(BlockModel):
             self._require_falling(plan.ceiling, plan.floor)
         else:
             nodes = RandomNodes.draw(n, seed, np.asarray, cuts=np.ones(1))
-            plan = Blocks.from_bounds(Layout.of(nodes), 0.0, self.at_most)
+            plan = Blocks.from_bounds(BlockList.of(nodes), 0.0, self.at_most)
         return BlockDraw(nodes, self._rule, seed, self._name_oriented_marks, plan)
 
     def _batcher(self, n: int, seed: int, threads: int | None) -> Batcher:

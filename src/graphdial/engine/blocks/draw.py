@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from graphdial.engine.batches import Drawn, split
+from graphdial.engine.batches import FinishedDraw, split
 from graphdial.engine.blocks.nodes import RankedNodes, StackedNodes
 from graphdial.engine.blocks.plan import Blocks, Probability
 from graphdial.engine.blocks.sift import sift
@@ -30,7 +30,7 @@ class JobDraw(Draw):
         """Return one job's edges, with ranks in place of ids."""
 
     @abstractmethod
-    def siblings(self, count: int, seed: int) -> list[Drawn]:
+    def siblings(self, count: int, seed: int) -> list[FinishedDraw]:
         """Draw ``count`` more graphs of this law at once, with any random marks drawn anew."""
 
     @property
@@ -89,7 +89,7 @@ class BlockDraw(JobDraw):
         ranks: Array = np.arange(self.n, dtype=id_type(self.n))
         return self.name_marks(self.nodes.by_id(self.nodes.marks(ranks)))
 
-    def siblings(self, count: int, seed: int) -> list[Drawn]:
+    def siblings(self, count: int, seed: int) -> list[FinishedDraw]:
         sides = self.sides()
         nodes = StackedNodes.stack(*self.nodes.redrawn(count, seed), sides)
         return split(BlockDraw(nodes, self.rule, seed, self.name_marks), count, sides)

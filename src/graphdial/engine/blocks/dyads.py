@@ -19,10 +19,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from graphdial.engine.batches import Drawn, Marks, split
+from graphdial.engine.batches import FinishedDraw, Marks, split
 from graphdial.engine.blocks.draw import JobDraw
 from graphdial.engine.blocks.nodes import GivenNodes, RandomNodes, RankedNodes, StackedNodes
-from graphdial.engine.blocks.plan import Blocks, Layout
+from graphdial.engine.blocks.plan import BlockList, Blocks
 from graphdial.engine.blocks.sift import LONGEST_BATCH, draw_batch, span_of
 from graphdial.engine.skips import gap_scale, pair_at
 from graphdial.engine.sorting import distinct_columns, stable_order
@@ -92,10 +92,10 @@ class Dyads(NamedTuple):
     def _planned(
         cls, nodes: RankedNodes, lowest: Floats, factors: Floats, capped: bool, arcs: float
     ) -> Self:
-        layout = Layout.of(nodes)
-        corners, ceiling = np.empty((len(layout.parts), 4)), np.empty(len(layout.parts))
-        _fill_corners(lowest, layout.classes[0], layout.classes[1], capped, corners, ceiling)
-        plan = Blocks.from_bounds(layout, 0.0, ceiling)
+        listed = BlockList.of(nodes)
+        corners, ceiling = np.empty((len(listed.parts), 4)), np.empty(len(listed.parts))
+        _fill_corners(lowest, listed.classes[0], listed.classes[1], capped, corners, ceiling)
+        plan = Blocks.from_bounds(listed, 0.0, ceiling)
         arcs = min(arcs, 2 * plan.expected_candidates)
         return cls(nodes, plan, lowest, corners, factors, capped, arcs)
 
@@ -112,7 +112,7 @@ class DyadDraw(JobDraw):
     def marks(self) -> Mapping[str, Array]:
         return self.find_marks()
 
-    def siblings(self, count: int, seed: int) -> list[Drawn]:
+    def siblings(self, count: int, seed: int) -> list[FinishedDraw]:
         def marks() -> dict[str, Array]:
             return {name: np.tile(values, count) for name, values in self.marks().items()}
 

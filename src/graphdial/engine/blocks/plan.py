@@ -18,7 +18,7 @@ CANDIDATES_A_JOB = 2**17
 _LARGEST_CLASS = 2**30
 
 
-class Layout(NamedTuple):
+class BlockList(NamedTuple):
     """The blocks (a, b) with b ≤ a that can hold edges, row by row.
 
     Huge classes are split into parts, so that a block's pairs can be numbered in 64 bits.
@@ -39,7 +39,7 @@ class Layout(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """The blocks of a `Layout`, with a bound on each side of their rule.
+    """The blocks of a `BlockList`, with a bound on each side of their rule.
 
     A block is cut into spans that expect `CANDIDATES_A_JOB` candidates each. Its t-th span belongs
     to job ``first_job[block] + t``, so a job is the end of one block and any small ones after it.
@@ -56,14 +56,14 @@ class Blocks:
     @classmethod
     def for_falling_rule(cls, nodes: RankedNodes, rule: Probability) -> Self:
         """Plan for a rule that, within each block, never rises as either mark grows."""
-        layout = Layout.of(nodes)
-        floor, ceiling = (rule(*end.take(layout.classes)) for end in (nodes.highest, nodes.lowest))
-        return cls.from_bounds(layout, floor, ceiling)
+        listed = BlockList.of(nodes)
+        floor, ceiling = (rule(*end.take(listed.classes)) for end in (nodes.highest, nodes.lowest))
+        return cls.from_bounds(listed, floor, ceiling)
 
     @classmethod
-    def from_bounds(cls, layout: Layout, floor: Floats | float, ceiling: Floats | float) -> Self:
+    def from_bounds(cls, listed: BlockList, floor: Floats | float, ceiling: Floats | float) -> Self:
         """Plan from the least and greatest probability in each block."""
-        starts, parts, _ = layout
+        starts, parts, _ = listed
         least, most = np.full(len(parts), floor, float), np.full(len(parts), ceiling, float)
         real_number("a pair's probability", most.max(initial=0), at_most=1)
         return cls(starts, parts, least, most, *_deal(starts, parts, least, most))

@@ -7,4 +7,11 @@ pairs into likely and unlikely ones, and `sampler` finds both, one pair of tiles
   tests them with vector instructions;
 - unlikely pairs: `boxes` sorts the nodes into a tree, `candidates` skips over pairs of boxes, and
   `far` keeps each candidate with the right probability.
+
+`small` tests all the pairs of an ensemble's small graphs instead.
+
+References
+----------
+Bläsius, Friedrich, Katzmann, Meyer, Penschuck and Weyand, "Efficiently generating geometric
+inhomogeneous and hyperbolic random graphs", European Symposium on Algorithms (2019).
 """

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from graphdial.engine.ids import shuffled_ids
-from graphdial.engine.spatial.histogram import Histogram, histogram_of
 from graphdial.engine.spatial.layers import Quantile, layer_of, layers_for
 from graphdial.engine.spatial.nodes import (
     Nodes,
@@ -17,9 +16,10 @@ from graphdial.engine.spatial.nodes import (
     tile_count,
     unit_of,
 )
+from graphdial.engine.spatial.tally import Tally, tally_of
 from graphdial.engine.streams import Key, stream_key, uniforms, word
 from graphdial.marks.copulas import Copula, Independence
-from graphdial.marks.tabulated import Tabulated
+from graphdial.marks.piecewise import Piecewise
 from graphdial.runtime.arrays import Array, Floats, Ints, id_type, on_gpu
 from graphdial.runtime.compiled import formula, kernel
 
@@ -60,7 +60,7 @@ class DrawnPopulation(Population):
         )
         self.firsts = _first_nodes(seed, n, self.tiles)
         is_worth_a_table = smooth and self.copula is None and self.tiles > 1
-        self._table = Tabulated(quantile, 2.0**-53, 1.0) if is_worth_a_table else None
+        self._table = Piecewise(quantile, 2.0**-53, 1.0) if is_worth_a_table else None
 
     def nodes(self, tile: int) -> Nodes:
         first, count = int(self.firsts[tile]), int(self.firsts[tile + 1] - self.firsts[tile])
@@ -127,23 +127,23 @@ class GivenPopulation(Population):
         return {"weight": self.weights, "position": self.places}
 
 
-def histogram_of_tails(n: int, seed: int) -> Histogram:
+def tally_of_tails(n: int, seed: int) -> Tally:
     """Count the uniform draws behind the weights of a `DrawnPopulation`.
 
     Beyond 2²⁸ nodes, where chance matters little and counting would be slow, give their law.
     """
     if n > _MOST_COUNTED:
         bounds = 2.0 ** np.linspace(-53, 0, 53 * 32 + 1)
-        return Histogram((bounds[1:] + bounds[:-1]) / 2, n * np.diff(bounds))
+        return Tally((bounds[1:] + bounds[:-1]) / 2, n * np.diff(bounds))
     key, starts = stream_key(seed, "weights"), range(0, n, _TAILS_A_BATCH)
     batches = (uniforms(key, start, min(n - start, _TAILS_A_BATCH)) for start in starts)
-    return histogram_of(batches, 2.0**-53, 1.0)
+    return tally_of(batches, 2.0**-53, 1.0)
 
 
-def pooled_tails(n: int, count: int, seed: int) -> Histogram:
+def pooled_tails(n: int, count: int, seed: int) -> Tally:
     """Return the uniform draws behind the weights of a pooled population, a row for each graph."""
     tails = uniforms(stream_key(seed, "weights"), 0, count * n).reshape(count, n)
-    return Histogram(tails, np.ones_like(tails))
+    return Tally(tails, np.ones_like(tails))
 
 
 def _share_of(falling: Floats, tails: Floats) -> Floats:

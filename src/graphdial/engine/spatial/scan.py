@@ -59,7 +59,7 @@ def scan(
     return count
 
 
-class Points(NamedTuple):
+class Unsorted(NamedTuple):
     """Nodes' marks in any order, each array ending in `WIDTH` spare entries."""
 
     ids: Ints
@@ -79,11 +79,11 @@ def scan_all(
     nodes: tuple[int, int],
     edges: Edges,
 ) -> int:
-    """Test every pair in a run of `Points`, and return the number of edges.
+    """Test every pair in a run of `Unsorted`, and return the number of edges.
 
     For a small graph that costs less than planning where to look.
     """
-    points, count, (first, stop) = Points(ids, weights, coordinates, unit), 0, nodes
+    points, count, (first, stop) = Unsorted(ids, weights, coordinates, unit), 0, nodes
     key = word(key, first)
     for node in range(first, stop):
         for start in range(node + 1, stop, WIDTH):
@@ -133,10 +133,10 @@ def _test(
     rule: Rule,
     split: float,
     key: Key,
-    sources: Tile | Points,
+    sources: Tile | Unsorted,
     a: int,
     node: np.uint32,
-    targets: Tile | Points,
+    targets: Tile | Unsorted,
     b: int,
     start: int,
 ) -> int:
@@ -154,9 +154,9 @@ def _test(
 @formula
 def _squared_distances(
     rule: Rule,
-    sources: Tile | Points,
+    sources: Tile | Unsorted,
     node: np.uint32,
-    targets: Tile | Points,
+    targets: Tile | Unsorted,
     start: int,
     like: Lanes,
 ) -> Lanes:

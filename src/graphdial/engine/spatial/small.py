@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from graphdial.engine.batches import Drawn, split_marks
+from graphdial.engine.batches import FinishedDraw, split_marks
 from graphdial.engine.lanes import WIDTH
 from graphdial.engine.rules.protocol import Rule
 from graphdial.engine.spatial.nodes import unit_of
@@ -16,7 +16,7 @@ MOST_NODES = 700
 """Above this size, a plan saves more tests than it costs."""
 
 
-def small_graphs(pool: DrawnPopulation, rules: Sequence[Rule]) -> list[Drawn]:
+def small_graphs(pool: DrawnPopulation, rules: Sequence[Rule]) -> list[FinishedDraw]:
     """Return one graph for each rule, on equal runs of a `DrawnPopulation.pooled`."""
     n, nodes, key = pool.n // len(rules), pool.nodes(0), stream_key(pool.seed, "pairs")
     ids = np.arange(pool.n + WIDTH, dtype=np.int32) % n
@@ -26,5 +26,5 @@ def small_graphs(pool: DrawnPopulation, rules: Sequence[Rule]) -> list[Drawn]:
     room, graphs = np.empty((n * (n - 1) // 2 + WIDTH, 2), np.int32), []
     for number, marks in enumerate(split_marks(pool.marks, n, len(rules))):
         count = scan_all(rules[number], key, *points, (number * n, number * n + n), room)
-        graphs.append(Drawn(n, room[:count].copy(), marks))
+        graphs.append(FinishedDraw(n, room[:count].copy(), marks))
     return graphs

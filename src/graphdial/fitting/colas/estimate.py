@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from graphdial.fitting.adequacy import POOR_FIT, Fitted, Trial, affordable
+from graphdial.fitting.adequacy import POOR_FIT, Fitted, Subject, affordable
 from graphdial.fitting.colas.calibration import FEWEST_SAMPLES, calibrate
 from graphdial.fitting.colas.curve import Curve, Family, Free
 from graphdial.fitting.colas.rejection import p_value_and_covariance
@@ -171,6 +171,10 @@ def estimate(
         unless they are large. The test of fit draws half as many again. A light-tailed model in 1
         or 2 dimensions needs only small ones.
 
+    References
+    ----------
+    Section 6 of the paper that `CoLaS` cites.
+
     Examples
     --------
     >>> import graphdial as gd
@@ -237,5 +241,5 @@ def estimate(
         summaries=tuple(summaries),
         identifiable=curve.is_one_to_one(),
         bounds=tuple(bounds),
-        trial=Trial(network, seed_from(random), threads),
+        subject=Subject(network, seed_from(random), threads),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.fitting.adequacy import Trial, affordable, replicate
+from graphdial.fitting.adequacy import Subject, affordable, replicate
 from graphdial.fitting.hscm.likelihood import ALPHA_RANGE, Maximum, log_chances, parameters
 from graphdial.graph import Graph
 from graphdial.models.hscm import HSCM
@@ -25,11 +25,11 @@ class Uncertainty(NamedTuple):
     p_value: float
 
 
-def bootstrap(model: HSCM, found: Maximum, trial: Trial, confidence: float) -> Uncertainty:
+def bootstrap(model: HSCM, found: Maximum, subject: Subject, confidence: float) -> Uncertainty:
     """Return the intervals, and the p-value of the degrees' distance from the model's."""
     from scipy.special import stdtrit
 
-    degrees, shares = _degree_shares(model, found, trial)
+    degrees, shares = _degree_shares(model, found, subject)
     usual = shares[1:].mean(axis=0)
     nudges = _NUDGE * np.eye(2)
     ups, downs = (
@@ -60,15 +60,15 @@ def bootstrap(model: HSCM, found: Maximum, trial: Trial, confidence: float) -> U
     )
 
 
-def _degree_shares(model: HSCM, found: Maximum, trial: Trial) -> tuple[Ints, Floats]:
+def _degree_shares(model: HSCM, found: Maximum, subject: Subject) -> tuple[Ints, Floats]:
     """Return the degrees that occur, and their shares in the graph and then in each sample."""
 
     def count(graph: Graph, _: int | None) -> tuple[Ints, Ints]:
         return np.unique(graph.degrees[graph.degrees >= found.omitted], return_counts=True)
 
-    graph, rng = trial.graph, np.random.default_rng([trial.seed, 1])
+    graph, rng = subject.graph, np.random.default_rng([subject.seed, 1])
     graphs = affordable(graph.m, _FEWEST_SAMPLES, _MOST_SAMPLES)
-    samples = replicate(count, model, graphs, found.n, rng, trial.threads)
+    samples = replicate(count, model, graphs, found.n, rng, subject.threads)
     tallies = [tally for tally in (count(graph, None), *samples) if len(tally[0])]
     degrees = np.unique(np.concatenate([present for present, _ in tallies]))
     shares = np.zeros((len(tallies), len(degrees)))

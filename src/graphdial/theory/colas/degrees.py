@@ -10,7 +10,7 @@ from scipy.special import gammaln, xlogy
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.blas import one_blas_thread
 from graphdial.theory.colas.geometry import joined_volumes
-from graphdial.theory.colas.grid import Grid
+from graphdial.theory.colas.grid import Knots
 from graphdial.theory.colas.local_laws import LocalLaws, local_laws
 from graphdial.theory.colas.parameters import Parameters
 
@@ -39,7 +39,7 @@ def intensity(model: Parameters, weight: ArrayLike, position: ArrayLike) -> Floa
         require_a_degree_law(model)
         return np.asarray(reach(model) * weight * conditional_moment(model, 1, position))
     laws, logs = local_laws(model.weights, model.copula), np.log(weight).reshape(-1, 1)
-    asked = Grid.around(logs.min(initial=0), logs.max(initial=0), 0.125)
+    asked = Knots.around(logs.min(initial=0), logs.max(initial=0), 0.125)
     products = np.exp(asked.nodes[:, None] + laws.log_weights.nodes)
     table = laws.on_grid @ (model.rho * joined_volumes(model, rate(model) * products).sum(-1)).T
     rows = laws.at(depths_of(model, position).ravel(), table)
@@ -56,12 +56,12 @@ def reach(model: Parameters) -> float:
     return model.rho * float(joined_volumes(model, rate(model)).sum())
 
 
-def volumes_by_product(model: Parameters, logs: Grid) -> Floats:
+def volumes_by_product(model: Parameters, logs: Knots) -> Floats:
     """Return `joined_volumes` at fixed range, for each product of two weights on the grid."""
     return joined_volumes(model, rate(model) * np.exp(logs.plus(logs).nodes))
 
 
-def reach_by_pair(model: Parameters, logs: Grid) -> Floats:
+def reach_by_pair(model: Parameters, logs: Knots) -> Floats:
     """Return ρ ∫ link(λ w w′ k(u) / ρ) du for each two weights on the grid."""
     return sliding_window_view(model.rho * volumes_by_product(model, logs).sum(axis=1), logs.size)
 
@@ -98,7 +98,7 @@ def degree_pmf(model: Parameters, degree: ArrayLike) -> Floats:
     return np.asarray(np.concatenate(parts).clip(min=0)).reshape(degrees.shape)
 
 
-def _law_of_root_intensity(model: Parameters, highest: float) -> tuple[Grid, Floats]:
+def _law_of_root_intensity(model: Parameters, highest: float) -> tuple[Knots, Floats]:
     """Return masses on a grid of √Λ, from a rule fine enough to resolve Poisson(``highest``)."""
     in_range = model.rho * model.kernel.support_volume(model.dimension)
     resolved = highest if model.heavy_tail else min(highest, in_range)
@@ -106,7 +106,7 @@ def _law_of_root_intensity(model: Parameters, highest: float) -> tuple[Grid, Flo
     laws = local_laws.__wrapped__(  # Too large to keep in the cache.
         model.weights, model.copula, finer_places=3, finer_weights=finer, hub_end=-4.6
     )
-    roots = Grid(0.0, _ROOT_STEP, round((math.sqrt(highest) + 3 * _ROOT_REACH) / _ROOT_STEP))
+    roots = Knots(0.0, _ROOT_STEP, round((math.sqrt(highest) + 3 * _ROOT_REACH) / _ROOT_STEP))
     masses = np.zeros(roots.size)
     rows = zip(intensities(model, laws), laws.masses, laws.place_masses, strict=True)
     for means, shares, place_mass in rows:

@@ -15,7 +15,7 @@ from scipy.special import betainc
 from graphdial.marks.kernels import Kernel
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.blas import one_blas_thread
-from graphdial.theory.colas.grid import Grid
+from graphdial.theory.colas.grid import Knots
 from graphdial.theory.colas.parameters import Parameters, apply_link
 
 LOG_RADIUS_STEP = 0.125
@@ -26,7 +26,7 @@ class Stack(NamedTuple):
     """For any f with f(0) = 0, ``f(levels) @ volumes`` is f(k(u)) as volume by ball radius."""
 
     levels: Floats
-    log_radii: Grid
+    log_radii: Knots
     volumes: Floats
 
 
@@ -35,14 +35,14 @@ def stack(kernel: Kernel, dimension: int) -> Stack:
     """Slice the kernel into thin shells, and gather them on grids of value and of radius."""
     support, peak = kernel.support_volume(dimension), max(kernel.values)
     if kernel.is_flat:
-        return Stack(np.array([peak]), Grid(0.0, LOG_RADIUS_STEP, 1), np.array([[support]]))
+        return Stack(np.array([peak]), Knots(0.0, LOG_RADIUS_STEP, 1), np.array([[support]]))
     # Shells thin out towards radius 1, where a saturated link falls steeply.
     edges = np.sin(np.linspace(0, math.pi / 2, _SHELLS + 1))
     values = kernel((edges[:-1] + edges[1:]) / 2)
-    log_radii = Grid.around(-5, 0, LOG_RADIUS_STEP)
+    log_radii = Knots.around(-5, 0, LOG_RADIUS_STEP)
     balls = log_radii.basis(np.log(edges[1:])) * support * edges[1:, None] ** dimension
     shells = np.diff(balls, axis=0, prepend=0)[values > 0]
-    log_levels = Grid.around(math.log(peak) - 15, math.log(peak), 0.125)
+    log_levels = Knots.around(math.log(peak) - 15, math.log(peak), 0.125)
     volumes = log_levels.basis(np.log(values[values > 0])).T @ shells
     return Stack(np.exp(log_levels.nodes), log_radii, volumes)
 
@@ -62,7 +62,7 @@ def kernel_constants(kernel: Kernel, dimension: int) -> tuple[float, float]:
     return float(balls.sum()), float(triangles)
 
 
-def triangle_integrals(stacks: Floats, log_radii: Grid, kernel: Kernel, dimension: int) -> Floats:
+def triangle_integrals(stacks: Floats, log_radii: Knots, kernel: Kernel, dimension: int) -> Floats:
     """Return ∬ f(u) f(v) f(u − v) du dv for each row f of volumes by radius."""
     totals = np.zeros(len(stacks))
     for third, overlap in zip(stacks.T, overlaps(log_radii, kernel, dimension), strict=True):
@@ -70,7 +70,7 @@ def triangle_integrals(stacks: Floats, log_radii: Grid, kernel: Kernel, dimensio
     return totals
 
 
-def overlaps(log_radii: Grid, kernel: Kernel, dimension: int) -> Iterator[Floats]:
+def overlaps(log_radii: Knots, kernel: Kernel, dimension: int) -> Iterator[Floats]:
     """Yield, for each radius c, the matrix V(a, b, c) / (vol a · vol b · vol c) over a and b.
 
     V is the volume of {(u, v): |u| ≤ a, |v| ≤ b, |u − v| ≤ c}. Only ratios of radii matter, so

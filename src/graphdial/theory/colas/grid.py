@@ -15,7 +15,7 @@ from graphdial.runtime.arrays import Floats, Ints
 _STENCIL_WIDTH = 8
 
 
-class Grid(NamedTuple):
+class Knots(NamedTuple):
     """The nodes ``start + step * i`` for i below ``size``."""
 
     start: float
@@ -38,9 +38,9 @@ class Grid(NamedTuple):
     def nodes(self) -> Floats:
         return self.start + self.step * np.arange(self.size, dtype=float)
 
-    def plus(self, other: "Grid") -> "Grid":
+    def plus(self, other: "Knots") -> "Knots":
         """Return the grid of sums, where node i + j is this node i plus the other's node j."""
-        return Grid(self.start + other.start, self.step, self.size + other.size - 1)
+        return Knots(self.start + other.start, self.step, self.size + other.size - 1)
 
     def stencil(self, points: Floats) -> tuple[Ints, Floats]:
         """Return the nodes around each point and their weights, along a new last axis.

@@ -14,7 +14,7 @@ from graphdial.marks.kernels import Kernel
 from graphdial.runtime.arrays import Floats
 from graphdial.runtime.blas import one_blas_thread
 from graphdial.theory.colas.geometry import joined_volumes, stack
-from graphdial.theory.colas.grid import Grid
+from graphdial.theory.colas.grid import Knots
 from graphdial.theory.colas.local_laws import LocalLaws, local_laws, tanh_sinh
 from graphdial.theory.colas.parameters import Parameters
 from graphdial.theory.colas.tails import tail_index
@@ -85,7 +85,7 @@ def _shares_in_range(model: Parameters, laws: LocalLaws, n: int, products: Float
     if model.copula.is_independent:
         return np.asarray(np.convolve(laws.on_grid[0], laws.on_grid[0])[:, None] * on_torus)
 
-    log_lags = Grid.covering(math.log(max(min(radii.min(), 0.1), 1e-12)) - 2, math.log(0.5), 0.5)
+    log_lags = Knots.covering(math.log(max(min(radii.min(), 0.1), 1e-12)) - 2, math.log(0.5), 0.5)
     by_lag = _product_law_by_lag(laws, np.exp(log_lags.nodes), model.mirrored)
     # Average over the lag within balls on the same grid of radii, then look each ball up.
     beyond = math.ceil(math.log(dimension) / (2 * log_lags.step))
@@ -102,7 +102,7 @@ def _volume(kernel: Kernel, dimension: int, radii: Floats) -> Floats:
 
 def _product_law_by_lag(laws: LocalLaws, lags: Floats, mirrored: bool) -> Floats:
     """Return the law of log(w w′) for two nodes at each distance along the coupled axis."""
-    along, masses = tanh_sinh(Grid(-3.0, 0.2, 31))
+    along, masses = tanh_sinh(Knots(-3.0, 0.2, 31))
     gap = np.minimum((2 if mirrored else 1) * lags[:, None], 1)
     near, far = gap * along, gap * along[::-1]
     # Each piece is the two nodes' depths and its share: apart on one slope, then across an end.

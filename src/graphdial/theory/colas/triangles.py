@@ -25,7 +25,7 @@ from graphdial.theory.colas.geometry import (
     stack,
     triangle_integrals,
 )
-from graphdial.theory.colas.grid import Grid
+from graphdial.theory.colas.grid import Knots
 from graphdial.theory.colas.local_laws import LocalLaws, local_laws
 from graphdial.theory.colas.parameters import Parameters, apply_link
 
@@ -50,7 +50,7 @@ def triangle_intensity(model: Parameters, weight: ArrayLike, position: ArrayLike
     weights, depths = np.broadcast_arrays(checked_weights(weight), depths_of(model, position))
     require_a_degree_law(model)
     laws, logs = local_laws(model.weights, model.copula), np.log(weights).reshape(-1, 1)
-    asked = Grid.around(logs.min(initial=0), logs.max(initial=0), laws.log_weights.step)
+    asked = Knots.around(logs.min(initial=0), logs.max(initial=0), laws.log_weights.step)
     rows = laws.at(depths.ravel(), _log_table(model, laws, asked))
     return np.exp(asked.interpolate(rows, logs)).reshape(weights.shape)
 
@@ -101,13 +101,13 @@ def fixed_range_triangles(model: Parameters, laws: LocalLaws) -> float:
     return model.rho**2 * float(total)
 
 
-def _log_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats:
+def _log_table(model: Parameters, laws: LocalLaws, asked: Knots) -> Floats:
     """Return log τ by place and by log weight. ``asked`` has the step of the laws' own grid."""
     table = (_heavy_tail_table if model.heavy_tail else _fixed_range_table)(model, laws, asked)
     return np.asarray(np.log(np.clip(model.rho**2 / 2 * table, 1e-300, 1e300)))
 
 
-def _fixed_range_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats:
+def _fixed_range_table(model: Parameters, laws: LocalLaws, asked: Knots) -> Floats:
     logs, masses = laws.log_weights, laws.on_grid
     spokes = joined_volumes(model, rate(model) * np.exp(asked.plus(logs).nodes))
     mixes, by_shape = _in_shapes(model, np.vstack([spokes, volumes_by_product(model, logs)]))
@@ -121,7 +121,7 @@ def _fixed_range_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Float
     return table
 
 
-def _heavy_tail_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats:
+def _heavy_tail_table(model: Parameters, laws: LocalLaws, asked: Knots) -> Floats:
     """Return w² ∬ g(u) g(v) q((u − v) w^(1/d)) du dv, with g as in `heavy_tail_triangles`."""
     dimension = model.dimension
     with np.errstate(over="ignore", invalid="ignore"):
@@ -140,14 +140,14 @@ def _heavy_tail_table(model: Parameters, laws: LocalLaws, asked: Grid) -> Floats
 
 def _mean_stacks(
     model: Parameters, laws: LocalLaws, places: Array | slice
-) -> tuple[Floats, Grid, Floats]:
+) -> tuple[Floats, Knots, Floats]:
     """Return g at some places as volume by radius, the radii, and the log weight of radius 1."""
     dimension, logs = model.dimension, laws.logs[places]
     masses, weights = laws.masses[places], laws.weights[places]
     # Each place gets its own window of radii, centred where its triangles are.
     tilted = np.maximum(masses * weights ** (4 / 3), np.finfo(float).tiny)
     centres = np.nan_to_num(np.average(logs, weights=tilted, axis=1))
-    window = Grid.covering(-1 - 6 / dimension, 1 + 5 / dimension, LOG_RADIUS_STEP)
+    window = Knots.covering(-1 - 6 / dimension, 1 + 5 / dimension, LOG_RADIUS_STEP)
     by_weight = window.spread((centres[:, None] - logs) / dimension, masses * weights)
     balls = joined_volumes(model, rate(model))
     stacks = np.array([np.convolve(row, balls) for row in by_weight])

@@ -15,7 +15,7 @@ _TERMS = 8
 _POINTS = np.cos(np.pi * (np.arange(_TERMS) + 0.5) / _TERMS)
 
 
-class Tabulated:
+class Piecewise:
     """A function from ``low`` to ``high``, both positive, and constant beyond them.
 
     Each doubling has 2 ** ``bits`` pieces. With the default, a power from −1 to 1 is right to one
@@ -52,11 +52,11 @@ def normal_cdf(z: Floats) -> Floats:
 
 
 @functools.cache
-def _normal_tables() -> tuple[Tabulated, Tabulated]:
+def _normal_tables() -> tuple[Piecewise, Piecewise]:
     from scipy.special import ndtr, ndtri
 
     # The shift puts all of Φ's range within one doubling, whose pieces are equally wide.
-    return Tabulated(ndtri, 2.0**-1022, 0.5), Tabulated(lambda z: ndtr(z - 104), 66.75, 113, 13)
+    return Piecewise(ndtri, 2.0**-1022, 0.5), Piecewise(lambda z: ndtr(z - 104), 66.75, 113, 13)
 
 
 @functools.cache

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy import special
 
-from graphdial.marks.tabulated import Tabulated, normal_cdf, normal_quantile
+from graphdial.marks.piecewise import Piecewise, normal_cdf, normal_quantile
 
 DRAWS = np.random.default_rng(1).random(10_000)
 
 
 @pytest.mark.parametrize("power", [-1, -0.4, 1])
 def test_a_power_keeps_its_digits_and_stops_at_the_ends(power):
-    table, x = Tabulated(lambda x: x**power, 2.0**-53, 1), 2.0 ** (-53 * DRAWS)
+    table, x = Piecewise(lambda x: x**power, 2.0**-53, 1), 2.0 ** (-53 * DRAWS)
     np.testing.assert_allclose(table(x), x**power, rtol=1e-13)
     np.testing.assert_allclose(table(np.array([-1, 0, 1, 7])), [2.0 ** (-53 * power)] * 2 + [1, 1])
 

@@ -12,21 +12,21 @@ from graphdial.runtime.compiled import kernel
 _BIN_SHIFT = 47
 
 
-class Histogram(NamedTuple):
+class Tally(NamedTuple):
     """The mean of the values in each bin that has any, and how many they are."""
 
     values: Floats
     counts: Floats
 
 
-def histogram_of(batches: Iterable[Floats], low: float, high: float) -> Histogram:
+def tally_of(batches: Iterable[Floats], low: float, high: float) -> Tally:
     """Count values from ``low`` to ``high``."""
     first, last = np.array([low, high]).view(np.int64) >> _BIN_SHIFT
     sums = np.zeros((last - first + 1, 2))
     for values in batches:
         _count(values, first, sums)
     totals, counts = sums[sums[:, 1] > 0].T
-    return Histogram(totals / counts, counts)
+    return Tally(totals / counts, counts)
 
 
 @kernel
