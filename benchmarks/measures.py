@@ -60,6 +60,9 @@ def _measures(graph):
     )
     yield "clustering by degree", afresh(gd.clustering_by_degree), {}
     yield "assortativity", afresh(gd.assortativity), {"igraph": ig.assortativity_degree}
+    # A peer's graph comes with its degrees, as ours does after any other measure.
+    known = {"igraph": ig.assortativity_degree}
+    yield "assortativity, degrees known", lambda: gd.assortativity(graph), known
     yield "rank assortativity", afresh(gd.rank_assortativity), {}
     yield "Kendall assortativity", afresh(gd.kendall_assortativity), {}
     yield "neighbour degree by degree", afresh(gd.neighbour_degree_by_degree), {"igraph": ig.knn}

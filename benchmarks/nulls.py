@@ -1,7 +1,8 @@
 """The switching nulls, ten samples at a time on one thread.
 
 Peers run only until about as few of the graph's edges are left as after one run of ours. Where a
-null has no peer, it is set beside those that keep only the degrees.
+null has no peer, it is set beside those that keep only the degrees. The peer of `strength`,
+netneurotools, is used if it is installed.
 """
 
 from importlib.util import find_spec

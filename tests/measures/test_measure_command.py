@@ -35,3 +35,16 @@ def test_a_missing_file_is_named(command):
     run = command("measure", "absent.txt")
     assert (run.returncode, run.stdout) == (1, "")
     assert "absent.txt" in run.stderr
+
+
+def test_measure_and_compare_show_what_each_kind_calls_for(command):
+    Path("calls.csv").write_text("source,target,weight\na,b,5\nb,a,1\nb,c,2\nc,d,4\n")
+    Path("teams.csv").write_text("name,team\na,x\nb,x\nc,y\nd,y\n")
+    Path("likes.txt").write_text("1 1\n1 2\n2 1\n2 2\n3 2\n")
+    options = "--directed", "--attributes", "teams.csv", "--json"
+    wanted = {"arcs": 4, "reciprocity": 0.5, "total_weight": 12, "homophily": 0.75}
+    assert wanted.items() <= json.loads(command("measure", "calls.csv", *options).stdout).items()
+    _, second = json.loads(command("compare", "calls.csv", "calls.csv", *options).stdout)["graphs"]
+    assert (wanted | {"in_degree_ks": 0, "weight_ks": 0, "mixing_tv": 0}).items() <= second.items()
+    found = json.loads(command("measure", "likes.txt", "--bipartite", "--json").stdout)
+    assert (found["left_nodes"], found["right_nodes"], found["four_cycles"]) == (3, 2, 1)
