@@ -68,8 +68,10 @@ def test_removed_networkit_nodes_leave_no_phantom():
 
 def test_data_frames(named):
     frame = pd.DataFrame({"w": [1, [2]], "from": pd.Categorical(["a", "b"]), "to": ["b", "c"]})
-    assert named(gd.as_graph(frame)) == "a-b b-c"
-    assert named(gd.as_graph(pa.table({"x": [5], "y": [6], "z": [7]}), columns=["x", "z"])) == "5-7"
+    with pytest.warns(UserWarning, match="DataFrame dropped weights or other edge data"):
+        assert named(gd.as_graph(frame)) == "a-b b-c"
+    table = pa.table({"x": [5], "y": [6], "z": [7]})
+    assert named(gd.as_graph(table, weight="y", columns=["x", "z"])) == "5-7"
 
 
 @pytest.mark.parametrize(

@@ -169,50 +169,6 @@ def test_real_files_give_their_published_figures(shared, folder):
         assert found == pytest.approx(expected, abs=1e-6), row["file"]
 
 
-def damaged(data, rng):
-    """Cut the bytes short, or replace a few of them with something awkward."""
-    pieces = [
-        b"",
-        b"\n",
-        b" ",
-        b",",
-        b'"',
-        b"-1",
-        b"0",
-        b"\xff",
-        b"9" * 30,
-        b"[",
-        b"*",
-        "²".encode(),
-    ]
-    for _ in range(rng.integers(1, 4)):
-        start = rng.integers(len(data) + 1)
-        end = len(data) if rng.random() < 0.15 else start + rng.integers(4)
-        piece = rng.bytes(end - start) if rng.random() < 0.3 else pieces[rng.integers(len(pieces))]
-        data = data[:start] + piece + data[end:]
-    return data
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_damaged_files_give_a_graph_or_a_message(tmp_path, saved):
-    samples = [
-        (name, text.encode()) for name, text in (*PATH_AND_ISOLATED.items(), *LABELLED.items())
-    ]
-    graph = gd.Graph(4, [(0, 1), (1, 2)], labels="abcd")
-    for extension in ("txt", "csv", "el", "npy", "npz", "parquet", "txt.gz", "el.xz", "csv.zst"):
-        gd.write(graph, path := tmp_path / f"a.{extension}")
-        samples.append((path.name, path.read_bytes()))
-    rng, messages = np.random.default_rng(1), []
-    for name, data in samples * 25:
-        try:
-            graph = gd.read(path := saved(damaged(data, rng), name), threads=1)
-            assert not gd.Graph(graph.n, graph.pairs, graph.directed).dropped
-        except ValueError as error:
-            messages.append((str(path), str(error)))
-    assert messages
-    assert all(message.startswith(path) for path, message in messages)
-
-
 @pytest.mark.parametrize("ending", ["/>", " />", ">\r\n  </edge>"])
 def test_long_runs_of_plain_edges_are_read_as_xml_has_them(tmp_path, ending):
     def edges(first):

@@ -50,9 +50,11 @@ def keep_apart(given: Mapping[str, Any]) -> None:
     from graphdial.io.formats import files_of
 
     inputs = _paths(value for name, value in given.items() if name not in WRITTEN)
+    # In a command that reads no graph, --format is the output's.
+    written_as = given.get("to" if "separator" in given else "format")
     taken = {_identity(file, 0) for path in inputs for file in files_of(path, given.get("format"))}
     for output in outputs:
-        files = {_identity(file, 1): file for file in files_of(output, given.get("to"))}
+        files = {_identity(file, 1): file for file in files_of(output, written_as)}
         for clash in files.keys() & taken - {None}:
             raise BadParameter(
                 f"{files[clash]} is given twice, and one use would overwrite the other"

@@ -77,12 +77,11 @@ def sorted_simple(n: int, pairs: Edges, directed: bool = False) -> Edges:
 def merge(n: int, pairs: Edges, directed: bool = False) -> Merged:
     """Return the pairs of `sorted_simple`, with the means to carry their rows' values along."""
     ordered, rows = _sorted_with_rows(n, pairs, directed)
-    firsts, seconds = ordered.T
-    if not (is_edge := firsts != seconds).all():
+    if not (is_edge := ordered[:, 0] != ordered[:, 1]).all():
         ordered, rows = ordered.compress(is_edge, axis=0), rows[is_edge]
-        firsts, seconds = ordered.T
     is_new = np.ones(len(ordered), bool)
-    is_new[1:] = (firsts[1:] != firsts[:-1]) | (seconds[1:] != seconds[:-1])
+    # Two truth values side by side are one 16-bit word, which is 0 if both are false.
+    is_new[1:] = np.not_equal(ordered[1:], ordered[:-1], order="C").view(np.uint16).ravel()
     if is_new.all():
         return Merged(frozen(ordered), rows, None)
     return Merged(frozen(ordered.compress(is_new, axis=0)), rows, np.flatnonzero(is_new))
@@ -101,22 +100,26 @@ def _sorted_with_rows(n: int, pairs: Edges, directed: bool) -> tuple[Edges, Ints
         return np.column_stack([firsts[order], seconds[order]]), order
     # Sorting words is several times as fast as finding their order, so a row's number rides in
     # the bits that its pair leaves free.
-    row_bits *= 2 * id_bits + row_bits <= 64
-    words = np.empty(len(pairs), np.uint64)
+    row_bits *= 2 * id_bits + row_bits < 64
+    words = np.empty(len(pairs), np.int64)
     for run in _runs(len(pairs)):
-        first, second = (end.astype(np.uint64) for end in _ends(pairs[run], directed))
-        words[run] = (first << id_bits | second) << row_bits
+        some = words[run]
+        some[:], second = _ends(pairs[run], directed)
+        some <<= id_bits
+        some |= second
         if row_bits:
-            words[run] |= np.arange(run.start, run.stop, dtype=np.uint64)
+            some <<= row_bits
+            some |= np.arange(run.start, run.stop)
     if row_bits:
         words.sort()
-        rows = (words & (1 << row_bits) - 1).view(np.int64)
+        rows = words
     else:
         words = words.take(rows := words.argsort())
     ordered = np.empty((len(pairs), 2), np.int32)
     for run in _runs(len(pairs)):
         keys = words[run] >> row_bits
         ordered[run, 0], ordered[run, 1] = keys >> id_bits, keys & (1 << id_bits) - 1
+        words[run] &= (1 << row_bits) - 1
     return ordered, rows
 
 

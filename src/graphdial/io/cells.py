@@ -1,6 +1,7 @@
 """What the text in a table's cell stands for: a name, a number, or nothing."""
 
 import contextlib
+import itertools
 import math
 import re
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "n.a.", "nan", "<na>", "null", "-"
 TOTAL = re.compile(
     r"(?:grand |row |col(?:umn)? )?(?:totals?|sum|all|mean|average):?", re.IGNORECASE
 )
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!)")
 
 _TRUTHS = {"false": 0.0, "no": 0.0, "true": 1.0, "yes": 1.0, "x": 1.0}
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d+)?", re.ASCII)
@@ -113,10 +115,12 @@ def as_attribute(text: arrow.Column) -> Array:
     coded = text.dictionary_encode()
     distinct = coded.dictionary.to_pylist()
     known = [cell for cell in distinct if cell.lower() not in MISSING]
+    known = list(itertools.filterfalse(SPREADSHEET_ERROR.fullmatch, known))
     # Leading zeros, or more digits than a number keeps, are the mark of a code.
-    if not any(cell.lower() in _TRUTHS or re.match(r"0\w|\d{19}", cell) for cell in known):
-        with contextlib.suppress(BadCell):
-            return as_numbers(text)
+    is_code = (cell.lower() in _TRUTHS or re.match(r"0\d|\d{19}", cell) for cell in known)
+    if all(map(is_value, known)) and not any(is_code):
+        filled = [cell if is_value(cell) else "" for cell in distinct]
+        return numbers_in(filled).take(arrow.to_numpy(coded.indices))
     # Among codes of two capitals, NA is Namibia or North America.
     kept = {*known, *["NA"] * all(re.fullmatch("[A-Z]{2}", cell) for cell in known)}
     bare = unguarded(distinct)

@@ -38,16 +38,17 @@ _ALWAYS_UNPACKED, _MOST_EXPANSION = 2**26, 200
 class Bounded(io.RawIOBase):
     """An unpacked file, which is refused once it has grown as only a decompression bomb does."""
 
-    def __init__(self, file: IO[bytes], packed_size: int) -> None:
-        self._file, self._left = file, max(_ALWAYS_UNPACKED, _MOST_EXPANSION * packed_size)
+    def __init__(self, unpacked: IO[bytes], packed: IO[bytes]) -> None:
+        self._unpacked, self._packed, self._size = unpacked, packed, 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(len(buffer))
-        self._left -= len(data)
-        if self._left < 0:
+        data = self._unpacked.read(len(buffer))
+        self._size += len(data)
+        is_large = self._size > _ALWAYS_UNPACKED and self._packed.seekable()
+        if is_large and self._size > _MOST_EXPANSION * self._packed.tell():
             raise ValueError(
                 f"it unpacks to more than {_MOST_EXPANSION} times its size; "
                 "if that is right, unpack it first"

@@ -103,7 +103,7 @@ def _checked(grid: Grid) -> ContactMatrix:
     rows, columns = (_unless_counted(list(names), grid.shape[0]) for names in grid[:2])
     if rows and columns and not aligned(grid):
         # Columns may be named as in "contact_0-4".
-        prefix = columns[0].removesuffix(rows[0])
+        prefix = columns[0].removesuffix(rows[0]) * columns[0].endswith(rows[0])
         columns = [name.removeprefix(prefix) for name in columns]
     square = aligned(grid._replace(rows=rows, columns=columns))
     if square is None or len(set(square.rows)) < len(square.rows):

@@ -1,5 +1,6 @@
 """Take any library's graph wherever a graph is wanted."""
 
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ def as_graph(
     as_listed: bool = False,
 ) -> Graph:
     """Return another library's graph, or a table of edges, as a `Graph` with all that it carries.
+
+    ``dropped`` says what was left out, and so does a warning unless an option was given.
 
     Parameters
     ----------
@@ -51,7 +54,13 @@ def as_graph(
     from graphdial.io.source import Options
 
     options = Options(directed, bipartite, weight, zeros, columns, as_listed=as_listed)
-    return with_attributes(simplify(to_table(graph, options), options), attributes, keep)
+    converted = with_attributes(simplify(to_table(graph, options), options), attributes, keep)
+    if converted.dropped and all(option is None for option in asked):
+        # A function that converts its argument gives the caller no other way to see this.
+        warnings.warn(
+            f"converting the {type(graph).__name__} dropped {converted.dropped}", stacklevel=2
+        )
+    return converted
 
 
 def union(**layers: object) -> Graph:

@@ -4,18 +4,17 @@ Each is a refusal that names the option which settles it.
 """
 
 import itertools
-import math
 import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from graphdial.io import arrow, headers
-from graphdial.io.cells import is_number
+from graphdial.io.cells import SPREADSHEET_ERROR, TOTAL, is_number
 from graphdial.io.delimited import SPACED_COMMENT_MARKS, Dialect
 from graphdial.io.edges import EdgeTable
 from graphdial.io.layout import SAMPLE_ROWS, Layout
@@ -27,18 +26,25 @@ FEWEST_EDGES_TO_JUDGE = 20
 _ARROWS = {"-", "--", "->", "<->", "=>", "→"}
 _MOST_STRAY_WORDS = 4
 _MOST_LABELS_COMPARED = 20_000
-_MOST_COLUMNS_COMPARED = 16
+_MOST_COLUMNS_COMPARED, _ROWS_COMPARED = 16, 5000
 # Two columns of one kind of node have at least this share of their names in common.
 _MUCH_IN_COMMON = 0.2
-_MEASUREMENT = re.compile(r"[-+]?\d*[.,]\d*[1-9]0*|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}.*|\d\d?:\d\d.*")
+_MEASUREMENT = re.compile(
+    r"[-+]?\d*[.,]\d*[1-9]0*|(?:\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?(?:/\d\d|\.\d{4})|\d\d?:\d\d).*"
+)
 _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")
-_SPREADSHEET_ERROR = re.compile(r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!)")
 
 
 def check_rows(source: Source, layout: Layout) -> None:
     """Refuse first rows that are not one edge each."""
     rows = [row.fields for row in layout.rows]
     first, second = map(layout.column, layout.ends)
+    for at, name in enumerate(layout.names if len(rows) == layout.width - 1 > 2 else ()):
+        if set(layout.column(at)) == set(layout.names) - {name}:
+            raise ValueError(
+                f"it seems to be a matrix whose rows are named in column {at + 1}; "
+                "move that column to the front, or give --columns"
+            )
     if not rows or layout.names:
         return
     if (layout.dialect.groups and layout.width == 1) or all(
@@ -69,38 +75,33 @@ def check_rows(source: Source, layout: Layout) -> None:
                 )
 
 
-def check_ends(layout: Layout, table: EdgeTable) -> None:
+def check_ends(source: Source, layout: Layout, table: EdgeTable, data: Collection[int]) -> None:
     """Refuse to take two unnamed columns as the ends if two others would do as well."""
     names, ends = layout.all_names[:_MOST_COLUMNS_COMPARED], layout.ends
     if layout.width < 3 or ends[0] == ends[1] or headers.named_ends(names, loosely=True):
         return
-    columns = {
-        at: cells
-        for at, name in enumerate(names)
-        if not headers.is_quantity(name) and all(cells := layout.column(at))
-        if not any(map(_MEASUREMENT.fullmatch, cells))
-    }
+    found = table.occurrences()
+    likeness = found.all(axis=0).sum() / found.any(axis=0).sum()
     first, second = map(layout.column, ends)
-    if all(map(_MEASUREMENT.fullmatch, first)) != all(map(_MEASUREMENT.fullmatch, second)) or (
-        _are_times(first) and not _are_times(second) and len(columns) > 2
-    ):
-        raise _other_ends("one of its first two columns seems to hold times or measurements")
     if set(second) <= _ARROWS:
         raise _other_ends(f"its second column holds only {second[0]!r}", (ends[0], ends[1] + 1))
-    in_common = _share_in_common(table)
+    if likeness < _MUCH_IN_COMMON and (_are_times(first) or _are_measurements(second)):
+        raise _other_ends("one of its first two columns seems to hold times or measurements")
+    if (to_beat := likeness * _benefit_of_the_doubt(first, second)) >= 1:
+        return
+    rows = (row for row in layout.dialect.rows(source.head) if row.line >= layout.rows[0].line)
+    layout = layout._replace(rows=list(itertools.islice(rows, _ROWS_COMPARED)))
+    able = (at for at, name in enumerate(names) if not headers.is_quantity(name))
+    columns = {at: cells for at in able if at not in data and all(cells := layout.column(at))}
+    columns = {at: cells for at, cells in columns.items() if not _are_measurements(cells)}
+    is_text = {at for at, cells in columns.items() if not is_number(cells[0])}
+    variety = int(found.sum(axis=1).min())
     for pair in itertools.combinations(columns, 2):
-        one, other = (columns[at] for at in pair)
-        if set(pair) != set(ends) and _could_be_ends(one, other, len({*first, *second})):
-            are_numbers = all(map(is_number, one))
-            if in_common < _MUCH_IN_COMMON and (not are_numbers or ends[0] not in pair):
-                raise _other_ends(
-                    "two other columns have more names in common than the first two", pair
-                )
-            if are_numbers and ends[0] not in pair and _counts_off(first, second):
-                raise _other_ends("its first column seems to count rows or steps of time", pair)
-    is_text = [at for at, cells in columns.items() if not any(map(is_number, cells))]
-    for at in set(is_text) - set(ends):
-        if not in_common and len(set(columns[at])) > max(3, min(len(set(first)), len(set(second)))):
+        is_rival = set(pair) != set(ends) and (ends[0] not in pair or ends[0] in is_text)
+        if is_rival and _likeness(columns[pair[0]], columns[pair[1]], variety) > to_beat:
+            raise _other_ends("two other columns are more alike than the first two", pair)
+    for at in is_text - set(ends):
+        if not likeness and len(set(columns[at])) > max(3, min(variety, len(columns[at]) // 2)):
             raise _other_ends("more than two of its columns could hold the nodes")
 
 
@@ -114,8 +115,10 @@ def check_named_ends(names: Sequence[str], ends: Sequence[int], table: EdgeTable
 
 def check_lone_nodes(table: EdgeTable, lone: Sequence[arrow.Column]) -> None:
     """Refuse a row with no second node, unless it stands for a node that starts no edge."""
-    if lone:
+    if any(map(len, lone)):
         names = pa.concat_arrays([chunk.cast(pa.large_string()) for chunk in lone])
+        if TOTAL.fullmatch(last := names[-1].as_py()) and last != "ALL":
+            raise ValueError(f"the row {last!r} is no edge; delete it, or give --as-listed")
         if (has_edges := table.occurrences()[0][table.ids_of(names)]).any():
             raise ValueError(
                 f"a row of {names[int(has_edges.argmax())].as_py()!r:.40} has no second node, and "
@@ -129,30 +132,50 @@ def _share_in_common(table: EdgeTable) -> float:
     return int(found.all(axis=0).sum()) / max(int(found.sum(axis=1).min()), 1)
 
 
-def _could_be_ends(one: Sequence[str], other: Sequence[str], nodes: int) -> bool:
-    shared, every = set(one) & set(other), {*one, *other}
-    loops = sum(map(str.__eq__, one, other))
-    is_varied = len(every) >= 0.3 * nodes and 10 * loops < len(one)
-    return is_varied and len(shared) >= max(_MUCH_IN_COMMON * len(every), 2)
+def _likeness(one: Sequence[str], other: Sequence[str], variety: int) -> float:
+    """Return the share of two columns' names that both have, or 0 if they cannot be the ends."""
+    names = set(one), set(other)
+    shared, every = len(names[0] & names[1]), len(names[0] | names[1])
+    if 10 * sum(map(str.__eq__, one, other)) >= len(one) or shared < min(2, every - 2):
+        return 0
+    if every > len(one) >= _ROWS_COMPARED and all(map(str.isdecimal, names[0] | names[1])):
+        # In the first rows of a large graph few nodes come twice, but they span the same numbers.
+        low, high = sorted(max(map(int, each)) for each in names)
+        return 0.5 * (low > 0.9 * high)
+    is_varied = every >= 0.3 * min(variety, len(one))
+    return shared / every * (is_varied and shared >= _MUCH_IN_COMMON * every)
+
+
+def _are_measurements(cells: Sequence[str]) -> bool:
+    """Say whether a column is mostly fractions, dates or times of day."""
+    first = cells[:SAMPLE_ROWS]
+    return 2 * sum(_MEASUREMENT.fullmatch(cell) is not None for cell in first) > len(first)
 
 
 def _are_times(cells: Sequence[str]) -> bool:
-    """Say whether a column rises in seconds since 1970, or in steps of ten or more."""
-    if not all(cell.isdecimal() and len(cell) < 20 for cell in cells):
-        return False
-    steps = [later - time for time, later in itertools.pairwise(map(int, cells))]
-    is_regular = math.gcd(*steps) >= 10 and np.count_nonzero(steps) >= 3 and min(steps) >= 0
-    return is_regular or all(map(_UNIX_TIME.fullmatch, cells))
+    """Say whether a column has measurements, or rises in seconds since 1970."""
+    rises = all(itertools.starmap(str.__le__, itertools.pairwise(cells)))
+    return _are_measurements(cells) or (rises and all(map(_UNIX_TIME.fullmatch, cells)))
 
 
-def _counts_off(first: Sequence[str], second: Sequence[str]) -> bool:
-    """Say whether a column goes up by one each row, or rises and repeats its pairs."""
-    if len(first) < FEWEST_EDGES_TO_JUDGE // 2 or not all(map(str.isdecimal, first)):
-        return False
-    steps = {later - number for number, later in itertools.pairwise(map(int, first))}
-    return steps == {1} or (
-        min(steps) >= 0 and len({*zip(first, second, strict=True)}) < len(first)
-    )
+def _benefit_of_the_doubt(first: Sequence[str], second: Sequence[str]) -> float:
+    """Return how many times as alike as the first two columns any other two must be."""
+    is_whole = all(cell.isdecimal() and len(cell) < 20 for cell in first)
+    steps = {
+        later - number for number, later in itertools.pairwise(map(int, first if is_whole else ()))
+    }
+    if len(first) > 5 and steps == {1}:
+        # It may number the rows.
+        return 1
+    if (
+        len(first) > 9
+        and min(steps, default=-1) >= 0
+        and len({*zip(first, second, strict=True)}) < len(first)
+    ):
+        # It may be a time, at which one node has several contacts.
+        return 0.5
+    # Among a few rows, small weights are like the nodes' numbers by chance.
+    return 1.5 if len(first) >= FEWEST_EDGES_TO_JUDGE else 3
 
 
 def _other_ends(doubt: str, ends: Sequence[int] = (1, 2)) -> ValueError:
@@ -205,12 +228,17 @@ def check_names(layout: Layout, table: EdgeTable) -> None:
             "or give --as-listed if they are nodes too"
         )
     labels = table.labels[:_MOST_LABELS_COMPARED].tolist()
-    for error in filter(_SPREADSHEET_ERROR.fullmatch, labels):
+    for error in filter(SPREADSHEET_ERROR.fullmatch, labels):
         raise ValueError(f"a cell holds the error {error}; mend it, or give --as-listed")
     plainest = list(map(_plainest, labels))
     if len(set(plainest)) < len(labels):
         common = Counter(plainest).most_common(1)[0][0]
         one, other, *_ = (a for a, b in zip(labels, plainest, strict=True) if b == common)
+        if unicodedata.normalize("NFKC", one) == unicodedata.normalize("NFKC", other):
+            raise ValueError(
+                f"{one!a:.60} and {other!a:.60} are one text in two Unicode forms; "
+                "spell them alike, or give --as-listed if they are two nodes"
+            )
         # Names are taken as written, and genes and codes do differ by case alone.
         warnings.warn(
             f"{one!a:.60} and {other!a:.60} look alike, and were kept as two nodes", stacklevel=5

@@ -33,7 +33,10 @@ _QUANTITY = re.compile(
 _INDEX = ("", "id", "index", "unnamed0", "row", "edgeid")
 _THING = re.compile(
     r"(?:item|movie|film|product|book|song|track|artist|business|paper|article|group|event|tag|"
-    r"disease|drug|plant|pollinator|company|board|repo|page|question|course|venue|word|game)s?"
+    r"disease|drug|plant|pollinator|company|board|repo|page|question|course|venue|word|game|"
+    r"class|school|subject|club|org|organi[sz]ation|firm|store|shop|location|place|site|species|"
+    r"keyword|category|topic|project|team|committee|skill|job|video|app|url|doc|document|term|"
+    r"bill|patent|journal|household|hashtag|genre|restaurant|hotel|ingredient|symptom)s?"
 )
 _TIE = re.compile(
     r"friend|follow|manager|boss|supervis|parent|child|cit|ref|neigh|partner|contact|other|"

@@ -137,8 +137,10 @@ def is_matrix(found: Sample) -> bool:
 def _has_a_matrix_pattern(cells: Sequence[list[str]], width: int, is_whole: bool) -> bool:
     height = len(cells)
     if is_triangle(cells):
-        return height >= _WIDE - 1 and len({row[-1] for row in cells}) <= 2
-    if any(len(row) != width for row in cells):
+        return height >= _WIDE - 1 and len({cell for row in cells for cell in row[-1:]}) <= 2
+    if all(row[-1:] == [""] for row in cells):
+        cells, width = [row[:-1] for row in cells], width - 1
+    if width < 3 or any(len(row) != width for row in cells):
         return False
     if width > height and not is_whole:
         return True
@@ -149,7 +151,12 @@ def _has_a_matrix_pattern(cells: Sequence[list[str]], width: int, is_whole: bool
     diagonal = values.diagonal()
     if height == width and (width >= _WIDE or not diagonal.any()):
         return True
-    if height == width and (values == values.T).all() and (width > 3 or len(set(diagonal)) == 1):
+    if height == width and (values == values.T).all():
+        if width == 3 and len(set(diagonal)) > 1:
+            raise ValueError(
+                "it could be a symmetric matrix, or three weighted edges; "
+                "give --format matrix or --format edgelist"
+            )
         return True
     is_sparse = width >= _WIDE and np.count_nonzero(values[:, :2]) < height
     return bool(is_sparse or np.isin(values, (0, 1)).all())
@@ -184,10 +191,7 @@ def matrix_margins(rows: Sequence[Row]) -> tuple[list[str], bool]:
     if not all(map(is_value, top)):
         named_rows = not first[0] or not all(map(is_value, down)) or top[:2] == down[:2]
         return first[named_rows:], named_rows
-    # Numbers along the top are names only if they rise, beside a corner that is no number.
-    rise = all(map(is_number, top)) and top == sorted(set(top), key=_size)
-    is_corner = not first[0] or (not is_value(first[0]) and all(map(is_number, down)))
-    if top and rise and last[0] and is_corner:
+    if _are_numbered_margins(rows):
         return top, True
     if not all(map(is_value, [first[0], *down])):
         return [], True
@@ -195,8 +199,19 @@ def matrix_margins(rows: Sequence[Row]) -> tuple[list[str], bool]:
     return first if first in counts and len(first) > 2 and len(rows) != len(first) else [], False
 
 
-def _size(number: str) -> float:
-    return float(number.replace(",", "."))
+def _are_numbered_margins(rows: Sequence[Row]) -> bool:
+    """Say whether the numbers along the top and the side are names, with a corner between."""
+    (corner, *top), down = rows[0].fields, [row.fields[0] for row in rows[1:]]
+    is_distinct = len(set(top)) == len(top) > 0 and len(set(down)) == len(down)
+    if not is_distinct or not all(map(is_number, top)) or not all(down) or is_number(corner):
+        return False
+    if not is_value(corner):
+        return all(map(is_number, down))
+    # A matrix with no names may have this mark all along its diagonal, and nowhere else.
+    marks = [[at for at, cell in enumerate(row.fields) if cell == corner] for row in rows]
+    is_counted = top in ([str(start + at) for at in range(len(top))] for start in (0, 1))
+    is_diagonal = marks == [[at] for at in range(len(rows))]
+    return not corner and (is_counted or not is_diagonal)
 
 
 def find_layout(source: Source, found: Sample) -> Layout:
@@ -324,34 +339,34 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 def _names_in_comment(source: Source, dialect: Dialect, first_row: int, width: int) -> list[str]:
     """Return the column names in the last comment above the rows, as in ``#source,target``."""
-    above = list(filter(None, source.lines_above(first_row)))
-    names = dialect.split(above[-1].lstrip("#%/ ").replace('"', "")) if above else []
-    options = source.options
+    names, options = _last_comment(source, dialect, first_row), source.options
     wanted = options.columns is not None or options.weight_name in names[2:]
     return names if len(names) == width and (wanted or headers.named_ends(names)) else []
+
+
+def _last_comment(source: Source, dialect: Dialect, first_row: int) -> list[str]:
+    above = list(filter(None, source.lines_above(first_row)))
+    return dialect.split(above[-1].lstrip("#%/ ").replace('"', "")) if above else []
 
 
 def table_header(source: Source, dialect: Dialect, rows: Sequence[Row]) -> tuple[list[str], int]:
     """Return the names of the columns in a table of nodes, and the line where its rows start."""
     width = _usual_width(rows)
     filled = statistics.mode(sum(map(bool, row.fields)) for row in reversed(rows))
-    start = _count_titles(rows, filled)
-    # A title may be split at its commas or blanks, but seldom into as many fields as a row has.
-    for index, row in enumerate(rows[start : min(len(rows) - 1, _MOST_TITLE_ROWS)], start):
-        if len(row.fields) == width or [r.fields[0] for r in rows[index + 1 :][:2]] == ["1", "2"]:
-            start = index if sum(map(bool, row.fields)) >= filled - 1 else start
-            if start == index:
-                break
-    (line, names), below = rows[start], rows[start + 1 :]
-    if (names[0] and is_number(names[0])) or _is_like_those_below(names, below):
-        above = list(filter(None, source.lines_above(line)))
-        commented = (
-            dialect.split(above[-1].lstrip("#% ").replace('"', "")) if above and not start else []
-        )
+    top = rows[: max(min(len(rows) - 1, _MOST_TITLE_ROWS), 1)]
+    # R leaves the column of row names out of its header.
+    widths = (width, width - 1) if rows[-1].fields[0].isdecimal() else (width,)
+    fitting = [row for row in top if len(row.fields) in widths]
+    fitting = [
+        row for row in fitting if sum(map(bool, row.fields)) >= max(filled - 1, min(filled, 2))
+    ]
+    headed = [row for row in fitting[:3] if headers.plain(row.fields[0]) in ("node", "id", "name")]
+    line, names = (headed or fitting or rows)[0]
+    if is_number(names[0]) or _is_like_those_below(names, [r for r in rows if r.line > line]):
+        commented = _last_comment(source, dialect, rows[0].line)
         return commented if len(commented) == width > 1 else [
             f"column_{at}" for at in range(width)
         ], line
-    # R leaves the column of row names out of its header.
     return [""] * (len(names) == width - 1) + names, line + 1
 
 

@@ -79,7 +79,13 @@ def _read_columns(source: Source) -> tuple[dict[str, Any], dict[str, arrow.Colum
             with source.open_seekable() as file:
                 return _given_columns(from_arrow(pq.read_table(file)))
     texts = _read_text(source)
-    return {name: cells.as_attribute(text) for name, text in texts.items()}, texts
+    columns = {}
+    for name, text in texts.items():
+        try:
+            columns[name] = cells.as_attribute(text)
+        except cells.BadCell as error:
+            raise ValueError(f"in the column {name!r}, {error}") from None
+    return columns, texts
 
 
 def _read_text(source: Source) -> dict[str, arrow.Column]:

@@ -25,10 +25,12 @@ _OPENINGS = {
     "gdf": re.compile(r"nodedef>|edgedef>", re.IGNORECASE),
     "ucinet": re.compile(r"dl[\s,]+(?:n[rcm]?\s*[=\s]\s*\d|format\b|title\b)", re.IGNORECASE),
     "ligra": re.compile(r"(?:Weighted)?AdjacencyGraph\n"),
+    "adjlist": re.compile(r"\S+ [1-9]\d*\n\S+ \{"),
     "pajek": re.compile(r"(?:.*\n){0,5}?\*(?:vertices\s+\d|network\b)", re.IGNORECASE),
 }
 _NOT_GRAPHS = {
     "a web page or other XML": re.compile(rb"\s*<(?:\?xml|!doctype|html)", re.IGNORECASE),
+    "LEDA's format": re.compile(rb"(?:#.*\n)*LEDA\.GRAPH"),
     "a Git LFS pointer": re.compile(rb"version https://git-lfs"),
 }
 _COMMENT = re.compile(r"$|[#%]|//|c(?:\s|$)")
@@ -149,7 +151,7 @@ def recognize(source: Source) -> str:
         return root[1].decode()
     for kind, pattern in _NOT_GRAPHS.items():
         if pattern.match(head):
-            raise ValueError(f"this is {kind}, which is not a graph format that can be read")
+            raise ValueError(f"this is {kind}, which cannot be read as a graph")
     lines = itertools.filterfalse(_COMMENT.match, (line.strip() for _, line in source.head.lines()))
     opening = "".join(f"{line[:200]}\n" for line in itertools.islice(lines, _LINES_THAT_OPEN))
     for name, start in _OPENINGS.items():

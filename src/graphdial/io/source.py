@@ -104,7 +104,7 @@ class Source:
                 file, self.left_out = sheet_as_csv(file, self.options.sheet, self.holds_nodes)
             elif extension in (*CODECS, ".zip"):
                 unpacked = stack.enter_context(CODECS.get(extension, _only_member)(file, "rb"))
-                file = io.BufferedReader(Bounded(unpacked, os.path.getsize(self.path)), 2**16)
+                file = io.BufferedReader(Bounded(unpacked, file), 2**16)
             yield file
 
     @contextmanager

@@ -22,6 +22,8 @@ Batch: TypeAlias = Sequence[Array]
 
 ROWS_PER_BATCH = 2**16
 
+_FLOATS_TRIED = 2**11
+
 
 @dataclass(frozen=True)
 class EdgeStream:
@@ -87,7 +89,8 @@ class EdgeStream:
         """Write each row as one line, with the nodes' ``names`` in the place of their ids."""
 
         def text(batch: Batch) -> Any:
-            columns = [arrow.from_numpy(_whole_if_exact(column)) for column in batch]
+            # Arrow quotes all text or none, and numbers must stay bare.
+            columns = [*map(arrow.from_numpy if quoted else _quick_to_spell, batch)]
             if names is not None:
                 columns[:2] = map(names.take, columns[:2])
             return as_lines(columns, separator, quoted)
@@ -139,7 +142,14 @@ def to_json(value: object) -> str:
     )
 
 
-def _whole_if_exact(values: Array) -> Array:
-    """Return floats as integers, which are spelled the same and several times as fast."""
-    is_whole = values.dtype.kind == "f" and (values == values.round()).all()
-    return values.astype(np.int64) if is_whole and np.abs(values).max() < 1e9 else values
+def _quick_to_spell(values: Array) -> arrow.Column:
+    """Return a column that gives the same text. A float takes five times as long as an integer."""
+    if values.dtype.kind != "f":
+        return arrow.from_numpy(values)
+    if (values == values.round()).all() and np.abs(values).max() < 1e9:
+        return arrow.from_numpy(values.astype(np.int64))
+    column, first = arrow.from_numpy(values), values[:_FLOATS_TRIED]
+    if len(np.unique(first)) > 0.9 * len(first):
+        return column
+    coded = column.dictionary_encode()
+    return coded.dictionary.cast(pa.string()).take(coded.indices)

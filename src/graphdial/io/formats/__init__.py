@@ -77,9 +77,8 @@ def format_by_name(path: FilePath) -> str | None:
         return "parts"
     name = PurePath(os.fspath(path).lower())
     extension = (name.with_suffix("") if name.suffix in (*CODECS, ".zip") else name).suffix
-    return next(
-        (key for key, each in FORMATS.items() if extension in each.extensions.split()), None
-    )
+    named = (key for key, each in FORMATS.items() if extension in each.extensions.split())
+    return next(named, "parts" if "://" in os.fspath(path) else None)
 
 
 def files_of(path: FilePath, format: str | None = None) -> list[str]:

@@ -31,7 +31,9 @@ _ITEMS_A_LINE = 1000
 _UNSAFE_IN_A_WORD = re.compile(r'[\s"#%\x00-\x1f]')
 _KONECT = re.compile(rb"% ?(sym|asym|bip)[ \t]+(\w+)[ \t]*\n")
 _WHOLE = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.0+)?|-?\d\.\d+e\+(?:0\d|1[0-4])")
-_PRESENCE = re.compile(r"weights?|w|values?|counts?|n|freq\w*|strength|edge|tie|link\w*|label|")
+_AMOUNT = re.compile(r"weights?|w|values?|counts?|n|freq\w*|strength|edge|tie|link\w*")
+_UNASKED = ""
+"""The name of a column that is read only to see whether it has zeros."""
 
 
 @dataclass
@@ -59,8 +61,8 @@ def read(source: Source, third_is_weight: bool = False) -> EdgeTable:
         doubts.check_rows(source, layout)
     weighted = konect[2] not in (b"unweighted", b"dynamic") if konect else third_is_weight
     layout, data = _data_columns(layout, options, weighted)
-    valued = None if konect or options.zeros else _column_of_presence(layout, data, options)
-    wanted = data if valued is None else {**data, "": valued}
+    valued = None if konect or options.zeros else _column_of_values(layout, data, options)
+    wanted = data if valued is None else {**data, _UNASKED: valued}
     chunks = read_chunks(
         source.blocks(layout.first_line), layout.dialect, layout.ends, wanted, options
     )
@@ -70,10 +72,17 @@ def read(source: Source, third_is_weight: bool = False) -> EdgeTable:
     if not table.n:
         raise ValueError("there are no edges below its header")
     if not is_sure:
-        table = _checked(table, layout, chunks, options, konect is not None)
+        if options.columns is None and not konect and layout.rows:
+            doubts.check_ends(source, layout, table, data.values())
+        if options.header is None and not layout.names and table.labels is not None:
+            doubts.check_first_row(layout, table)
+        doubts.check_lone_nodes(table, chunks.lone)
+        doubts.check_names(layout, table := _without_decimal_points(table))
     if table.labels is not None and table.labels.dtype == object:
         table.labels = np.array(cells.unguarded(table.labels.tolist()), object)
-    table.presence, table.data = chunks.data.pop("", None), chunks.data
+    table.presence, table.data = chunks.data.pop(_UNASKED, None), chunks.data
+    if valued is not None and valued not in data.values() and options.zeros is None:
+        table.presence = _if_zero_is_absence(table.presence, layout.all_names[valued])
     table.has_unread_data = _has_other_columns(layout, data.values())
     named = [layout.all_names[end] for end in layout.ends] if layout.names else []
     table.kinds = named if all(named) and len(set(named)) == 2 else ("row", "column")
@@ -113,11 +122,19 @@ def read_chunks(
             others = [from_dictionaries(others[0], options.weight_name)]
         with dialect.locating(block):
             return [*map(cells.as_names, (sources, targets, lone))], [
-                *map(cells.as_numbers, others)
+                *map(numbers, positions, others)
             ]
 
-    names, numbers = zip(*in_order(parse, blocks, options.threads), strict=True)
-    joined = [np.concatenate(column) for column in zip(*numbers, strict=True)]
+    def numbers(position: int, text: arrow.Column) -> Array:
+        try:
+            return cells.as_numbers(text)
+        except cells.BadCell:
+            if any(name != _UNASKED and at == position for name, at in data.items()):
+                raise
+            return np.ones(len(text))
+
+    names, values = zip(*in_order(parse, blocks, options.threads), strict=True)
+    joined = [np.concatenate(column) for column in zip(*values, strict=True)]
     sources, targets, lone = ([*filter(len, column)] for column in zip(*names, strict=True))
     return Chunks(
         sources, targets, lone, {name: joined[positions.index(at)] for name, at in data.items()}
@@ -159,30 +176,29 @@ def _data_columns(
     return layout, headers.data_columns(names, layout.ends, options)
 
 
-def _column_of_presence(layout: Layout, data: Mapping[str, int], options: Options) -> int | None:
-    """Return the column whose zeros may mean that a row is no edge, if there is one."""
+def _column_of_values(layout: Layout, data: Mapping[str, int], options: Options) -> int | None:
+    """Return the one column whose zeros could mean that a row is no edge, if there is one."""
     if options.weight_name in data:
         return None if layout.dialect.groups else data[options.weight_name]
-    names = layout.all_names
-    others = [at for at in range(layout.width) if at not in layout.ends and at not in data.values()]
-    others = [
-        at for at in others if at > min(layout.ends) and all(map(cells.is_value, layout.column(at)))
-    ]
-    named = [at for at in others if names[at] and _PRESENCE.fullmatch(headers.plain(names[at]))]
-    if len(found := named or others) != 1:
+    names, taken = layout.all_names, {*layout.ends, *data.values()}
+    others = [at for at in range(min(layout.ends), layout.width) if at not in taken]
+    others = [at for at in others if all(map(cells.is_value, set(layout.column(at))))]
+    found = [at for at in others if _AMOUNT.fullmatch(headers.plain(names[at]))] or others
+    return found[0] if len(found) == 1 else None
+
+
+def _if_zero_is_absence(values: Array | None, name: str) -> Array | None:
+    """Return a column that is not the weight, if it reads like an amount that is often 0."""
+    if values is None or not (zeros := np.count_nonzero(values == 0)):
         return None
-    try:
-        values = np.nan_to_num(cells.numbers_in(layout.column(found[0])))
-    except cells.BadCell:
-        return None
-    if options.zeros is False or not values.size:
-        return found[0]
     # Times start at 0 and rise, and codes for kinds of edge may be negative.
-    is_time = values.max() > 1 and (np.diff(values) >= 0).all()
-    is_common = (values == 0).mean() >= (0.1 if not named else 1 / len(values))
-    is_binary = values.max() == 1
-    is_likely = bool(named) or not names[found[0]] or is_binary or (values == 0).mean() > 0.3
-    return found[0] if is_common and is_likely and values.min() == 0 and not is_time else None
+    highest, is_signed = np.nanmax(values), np.nanmin(values) < 0
+    is_time = highest > 1 and (np.diff(values) >= 0).all()
+    is_common = zeros >= len(values) * (0.3 if name and highest > 1 else 0.1)
+    is_amount = _AMOUNT.fullmatch(headers.plain(name)) or (
+        is_common and not is_time and not is_signed
+    )
+    return values if is_amount else None
 
 
 def _has_other_columns(layout: Layout, read: Iterable[int]) -> bool:
@@ -232,24 +248,16 @@ def _below_counts(layout: Layout, chunks: Chunks, top: list[str], options: Optio
     return layout._replace(rows=layout.rows[1:])
 
 
-def _checked(
-    table: EdgeTable, layout: Layout, chunks: Chunks, options: Options, is_declared: bool
-) -> EdgeTable:
-    """Return a table that raises no doubt, with names such as 1.0 made whole numbers."""
-    if options.columns is None and not is_declared and layout.rows:
-        doubts.check_ends(layout, table)
-    if options.header is None and not layout.names and table.labels is not None:
-        doubts.check_first_row(layout, table)
-    doubts.check_lone_nodes(table, chunks.lone)
-    if table.labels is not None and table.labels.dtype == object:
-        if all(map(_WHOLE.fullmatch, table.labels)):
-            # A table of floats, as NumPy and pandas save one that has weights or gaps.
-            numbers = table.labels.astype(float)
-            if (numbers == numbers.round()).all() and "-0" not in table.labels:
-                whole = numbers.astype(np.int64)
-                return edges.from_integers(whole[table.pairs], whole)
-        doubts.check_names(layout, table)
-    return table
+def _without_decimal_points(table: EdgeTable) -> EdgeTable:
+    """Make whole numbers of names such as 1.0, as NumPy and pandas save them beside floats."""
+    labels = table.labels
+    if labels is None or labels.dtype != object or not all(map(_WHOLE.fullmatch, labels)):
+        return table
+    numbers = labels.astype(float)
+    if (numbers % 1).any() or "-0" in labels:
+        return table
+    whole = numbers.astype(np.int64)
+    return edges.from_integers(whole[table.pairs], whole)
 
 
 def _read_own(source: Source) -> EdgeTable:
@@ -341,7 +349,9 @@ def write_csv(stream: EdgeStream, path: FilePath, separator: str = ",") -> None:
     heads = [name if name.isidentifier() else _quoted(name) for name in stream.data]
     with replacing(path) as file:
         file.write(f"{separator.join(['source', 'target', *heads])}\n".encode())
-        stream.write_lines(file, noting_nodes(stream.batches()), separator, labels, quoted=True)
+        stream.write_lines(
+            file, noting_nodes(stream.batches()), separator, labels, quoted=labels is not None
+        )
         isolated = np.flatnonzero(~has_edges)
         for start in range(0, len(isolated), ROWS_PER_BATCH):
             ids = arrow.from_numpy(isolated[start : start + ROWS_PER_BATCH])

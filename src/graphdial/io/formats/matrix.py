@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -61,7 +62,19 @@ def read_grid(source: Source) -> Grid:
     shape = len(values), len(values) if is_triangle and not column_names else width
     places = np.column_stack([rows, np.concatenate(columns)])
     names = unguarded(row_names), unguarded(column_names)
-    return _without_totals(Grid(*names, shape, places, np.concatenate(values), is_triangle))
+    grid = Grid(*names, shape, places, np.concatenate(values), is_triangle)
+    return _without_totals(_without_empty_end(grid))
+
+
+def _without_empty_end(grid: Grid) -> Grid:
+    """Drop the column that a separator at the end of each line makes."""
+    height, width = grid.shape
+    is_last = grid.places[:, 1] == width - 1
+    is_unnamed = not grid.columns[-1] if grid.columns else width == height + 1
+    if not is_unnamed or np.count_nonzero(np.isnan(grid.values[is_last])) < height:
+        return grid
+    places, values = grid.places[~is_last], grid.values[~is_last]
+    return Grid(grid.rows, grid.columns[:-1], (height, width - 1), places, values)
 
 
 def _without_totals(grid: Grid) -> Grid:
@@ -90,8 +103,7 @@ def aligned(grid: Grid) -> Grid | None:
         return grid._replace(rows=rows or columns)
     if columns in ([f"{letter}{at + 1}" for at in range(len(rows))] for letter in "VX"):
         return grid
-    # R respells a column's name until it could be a variable's.
-    for spell in str, lambda name: re.sub(r"\W", ".", re.sub(r"^X(?=[\W\d_])", "", name)):
+    for spell in str, _loosely:
         ids = {spell(name): index for index, name in enumerate(rows)}
         if len(ids) == len(rows) and ids.keys() == set(map(spell, columns)):
             order = np.array([ids[spell(name)] for name in columns])
@@ -99,6 +111,11 @@ def aligned(grid: Grid) -> Grid | None:
                 places=np.column_stack([grid.places[:, 0], order[grid.places[:, 1]]])
             )
     return None
+
+
+def _loosely(name: str) -> str:
+    """Return a name without its case, and as R respells that of a column."""
+    return re.sub(r"\W", ".", re.sub(r"^X(?=[\W\d_])", "", normalize("NFKC", name))).casefold()
 
 
 def from_grid(grid: Grid, options: Options) -> EdgeTable:
@@ -147,9 +164,10 @@ def _check_is_two_mode(grid: Grid) -> None:
             "short. Give --bipartite if it joins rows to columns, or --format edgelist"
         )
     if not set(grid.rows).isdisjoint(grid.columns):
+        stray = min(set(grid.rows) ^ set(grid.columns))
         raise ValueError(
-            f"its {height:,} rows and {width:,} columns have only some names in common; the file "
-            f"may be cut short, or else {settle}"
+            f"its {height:,} rows and {width:,} columns share some names, but not {stray!r:.40}; "
+            f"the file may be cut short, or else {settle}"
         )
     cells = set(map(tuple, grid.places.tolist())) if height == width > 2 else set()
     if any(a != b for a, b in cells) and cells == {(b, a) for a, b in cells}:
