@@ -13,6 +13,7 @@ import numpy as np
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.progress import tracked
+from graphdial.theory.fermi_dirac import fermi_dirac
 from graphdial.theory.multipliers import Response, newton
 from graphdial.theory.soft_laws import SoftLaw
 
@@ -25,15 +26,16 @@ class ReciprocalTies(SoftLaw):
     """Three rows of degrees: arcs sent and not returned, received and not returned, and mutual."""
 
     def probability(self, a: Ints, b: Ints) -> Floats:
-        (x, y, z), weights = np.exp(-self.multipliers[:, a]), np.exp(-self.multipliers[:, b])
-        sends = x * weights[1] + z * weights[2]
-        return np.asarray(sends / (1 + sends + y * weights[0]))
+        own, other = self.multipliers[:, a], self.multipliers[:, b]
+        sends = np.logaddexp(-own[0] - other[1], -own[2] - other[2])
+        return fermi_dirac(-sends, np.logaddexp(0, -own[1] - other[0]))
 
     def entropy(self) -> float:
         weights, counts = np.exp(-self.multipliers), self.counts
-        partners = weights[_PARTNER]
-        logs = np.array([np.log1p(own @ partners) @ counts for own in weights.T])
-        logs -= np.log1p((weights * partners).sum(axis=0))
+        partners, logs = weights[_PARTNER], np.empty(len(counts))
+        for a, own in enumerate(weights.T):
+            others = counts - (np.arange(len(counts)) == a)
+            logs[a] = np.log1p(own @ (partners * (others > 0))) @ others
         energy = self.multipliers[self.has_ties] @ (self.degrees * counts)[self.has_ties]
         return float(energy + logs @ counts / 2)
 
@@ -46,7 +48,7 @@ class ReciprocalTies(SoftLaw):
     def _respond(self, multipliers: Floats) -> Response:
         weights = self.as_table(np.exp(-multipliers), 0)
         sums = self._over_pairs(partial(_add_chances, weights), 6)
-        expected, squares = weights * sums[:3], weights**2 * sums[3:]
+        expected, squares = weights * sums[:3], weights * (weights * sums[3:])
 
         def falls_by(step: Floats) -> Floats:
             growth = weights * self.as_table(step, 0)

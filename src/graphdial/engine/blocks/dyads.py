@@ -29,12 +29,13 @@ from graphdial.engine.sorting import distinct_columns, stable_order
 from graphdial.engine.streams import Key
 from graphdial.runtime.arrays import Array, Edges, Floats, Ints, id_type
 from graphdial.runtime.compiled import formula, kernel
+from graphdial.runtime.prefetch import prefetch
 
 _NEVER = 1e300
 """Stands in for an infinite mark, so that differences of marks stay defined."""
 _CELLS_A_UNIT, _WIDEST_CLASS = 16, 32
 _MOST_CLASSES = 2000
-_FAINT_DEGREE = 0.25
+_FAINT_DEGREE, _NODES_SAMPLED = 0.25, 2**15
 
 
 class Dyads(NamedTuple):
@@ -131,7 +132,7 @@ def _classes(marks: Floats, counts: Ints | None, arcs: float) -> tuple[Ints, int
     partners = marks[1], marks[0], marks[-1]
     fine, cell_of = distinct_columns(*map(_cells, marks, partners, [counts] * len(marks)))
     # K classes cost K² blocks and waste about 1/√K of the candidates, which balance here.
-    most = min(4 + 0.8 * arcs**0.4, _MOST_CLASSES)
+    most = min(4 + 0.7 * arcs**0.4, _MOST_CLASSES)
     width = 1.0
     while True:
         coarse, class_of = distinct_columns(*np.ceil(fine / width).astype(np.intp))
@@ -148,9 +149,12 @@ def _cells(marks: Floats, partners: Floats, counts: Ints | None) -> Ints:
     least, best = marks.min(initial=_NEVER), partners.min(initial=_NEVER)
     if _NEVER in (least, best):
         return np.zeros(len(marks), np.intp)
-    pull = best - partners
-    np.exp(pull, out=pull)
-    total = float(pull.sum() if counts is None else pull @ counts)
+    if counts is None:
+        # Only the waste depends on this total, so a sample of the nodes will do.
+        step = len(partners) // _NODES_SAMPLED + 1
+        total = 1 + step * float(np.exp(best - partners[::step]).sum())
+    else:
+        total = float(np.exp(best - partners) @ counts)
     faint = max(math.log(total / _FAINT_DEGREE) - best, least)
     cells = np.empty(len(marks), np.intp)
     _number_cells(marks, least, faint, cells)
@@ -221,6 +225,7 @@ def _sift_dyads(
                     break
                 row, column = pair_at(position, span.columns)
                 pairs[index, 0], pairs[index, 1] = span.first_row + row, span.first_column + column
+                prefetch(factors, factors.shape[1] * (span.first_column + column))
                 size += 1
             _multiply_factors(factors, pairs, size, shares)
             _choose_ties(corners[block], capped, most, shares, draws, size, ties)
