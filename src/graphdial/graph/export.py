@@ -3,6 +3,7 @@
 The methods of `Graph` that call the ``to_`` functions say what each returns.
 """
 
+import itertools
 import re
 import warnings
 from collections import Counter
@@ -92,14 +93,16 @@ def gathered(columns: Mapping[str, Any]) -> dict[str, Any]:
 
 def records(columns: Mapping[str, Any], count: int) -> Iterable[dict[str, Any]]:
     """Return each row's values by name, without those that are missing."""
-    rows = zip(range(count), *(dense(values).tolist() for values in columns.values()), strict=True)
+    if not columns:
+        return itertools.repeat({}, count)
+    rows = zip(*(dense(values).tolist() for values in columns.values()), strict=True)
     return (
         {
             key: item
             for key, item in zip(columns, row, strict=True)
             if item is not None and item == item
         }
-        for _, *row in rows
+        for row in rows
     )
 
 

@@ -119,19 +119,19 @@ def write(stream: EdgeStream, path: FilePath) -> None:
     lines = ["graph [", f"  directed {int(graph.directed)}", f"  graphdial {_spelled(facts)}"]
     rows = zip(stream.names() or map(str, range(graph.n)), records(columns, graph.n), strict=True)
     for node, (label, values) in enumerate(rows):
-        data = "".join(f" {keys[name]} {_spelled(value)}" for name, value in values.items())
-        lines.append(f"  node [ id {node} label {_spelled(label)}{data} ]")
+        data = "".join(f"    {keys[name]} {_spelled(value)}\n" for name, value in values.items())
+        lines.append(f"  node [\n    id {node}\n    label {_spelled(label)}\n{data}  ]")
 
     def spell(batch: Batch) -> list[Any]:
         source, target, *data = map(arrow.from_numpy, batch)
-        pieces = ["  edge [ source ", source, " target ", target]
+        pieces = ["  edge [\n    source ", source, "\n    target ", target]
         for name, values in zip(stream.data, data, strict=True):
             # A number with an exponent needs a point before it.
             text = pyarrow.compute.replace_substring_regex(
                 values.cast("string"), r"^(-?\d+)e", r"\1.0e"
             )
-            pieces += [f" {keys[name]} ", text]
-        return [*pieces, " ]\n"]
+            pieces += [f"\n    {keys[name]} ", text]
+        return [*pieces, "\n  ]\n"]
 
     with replacing(path) as file:
         file.write("\n".join([*lines, ""]).encode())

@@ -94,7 +94,7 @@ class Records:
             table = edges.from_listed_names(sources, targets, nodes)
             table.labels = edges.as_labels(list(self.nodes))
             table.declare({"provenance": self.facts.get("provenance", {})})
-        ids, m = [str(name) for name in table.names().tolist()], len(table.pairs)
+        ids, m = list(map(str, table.names().tolist())), len(table.pairs)
         table.left_out, table.has_unread_data = self.left_out, self.has_unread_data
         columns = columns_of([self.nodes.get(node, {}) for node in ids], table.left_out)
         true_names = (self.facts or {}).get("attributes", {})

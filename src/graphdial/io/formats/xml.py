@@ -189,11 +189,12 @@ def write_graphml(stream: EdgeStream, path: FilePath) -> None:
     for node, values in zip(ids, records(numbered, graph.n), strict=True):
         data = "".join(f'<data key="n{at}">{_escaped(each)}</data>' for at, each in values.items())
         lines.append(f'<node id="{node}">{data}</node>' if data else f'<node id="{node}"/>')
-    names = arrow.from_strings(ids)
+    ending = ">" if stream.data else "/>\n"
+    sources = arrow.from_strings([f'<edge source="{node}" ' for node in ids])
+    targets = arrow.from_strings([f'target="{node}"{ending}' for node in ids])
 
     def spell(batch: Batch) -> list[Any]:
-        source, target = (arrow.select(names, end) for end in batch[:2])
-        pieces = ['<edge source="', source, '" target="', target, '">' if batch[2:] else '"/>\n']
+        pieces = [arrow.select(sources, batch[0]), arrow.select(targets, batch[1])]
         for at, values in enumerate(batch[2:]):
             pieces += [f'<data key="e{at}">', _spelled(values), "</data>"]
         return pieces + ["</edge>\n"] * bool(batch[2:])
