@@ -1,11 +1,13 @@
 """Reading, writing and converting graphs, beside the fastest library for each job."""
 
+import json
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import igraph
 import networkit
+import networkx
 import numpy as np
 import pandas as pd
 import scipy.io
@@ -15,6 +17,7 @@ from shapes import star
 import graphdial as gd
 
 _MEAN_DEGREE = 20
+_MOST_RECORDS = 10**5
 
 
 def jobs(edges):
@@ -29,21 +32,27 @@ def jobs(edges):
         {"igraph": lambda: igraph.Graph(n, pairs).simplify()},
     )
     with tempfile.TemporaryDirectory() as folder:
-        for family in (_edge_lists, _text_labels, _tables, _matrices, _records, _others):
+        for family in (_edge_lists, _weighted, _text_labels, _tables, _matrices, _records, _others):
             yield from family(graph, Path(folder))
+        if edges <= _MOST_RECORDS:
+            yield from _slow_records(graph, Path(folder))
         for name, ours, peers in _edge_lists(star(edges), Path(folder)):
             yield f"{name}, star", ours, peers
 
 
-def _writing(graph, path, peers):
+def _writing(graph, path, peers, kind=None):
     theirs = str(path.with_stem("theirs"))
     peers = {name: partial(write, theirs) for name, write in peers.items()}
-    return f"write {path.suffix}", partial(gd.write, graph, path), peers
+    return f"write {kind or path.suffix}", partial(gd.write, graph, path), peers
 
 
 def _reading(path, peers, kind=None):
     peers = {name: partial(read, str(path)) for name, read in peers.items()}
     return f"read {kind or path.suffix}", partial(gd.read, path), peers
+
+
+def _as_frame(graph):
+    return pd.DataFrame(graph.edges, columns=["source", "target"])
 
 
 def _both(graph, path, writers, readers):
@@ -67,6 +76,23 @@ def _edge_lists(graph, folder):
     )
 
 
+def _weighted(graph, folder):
+    """Text grows with a weight's digits, and so does the time."""
+    rng, path = np.random.default_rng(1), folder / "weighted.txt"
+    floats = 0.01 + rng.lognormal(size=graph.m)
+    kinds = {
+        "whole": rng.geometric(0.1, graph.m),
+        "3 decimals": floats.round(3),
+        "17 digits": floats,
+    }
+    for kind, weights in kinds.items():
+        weighted, name = graph.replace(weights=weights), f".txt, weights: {kind}"
+        writer = partial(networkit.graphio.EdgeListWriter(" ", 0).write, weighted.to_networkit())
+        yield _writing(weighted, path, {"NetworKit": writer}, name)
+        gd.write(weighted, path)
+        yield _reading(path, {"NetworKit": networkit.graphio.EdgeListReader(" ", 0).read}, name)
+
+
 def _text_labels(graph, folder):
     path = folder / "named.csv"
     gd.write(gd.Graph(graph.n, graph.edges, labels=[f"n{i}" for i in range(graph.n)]), path)
@@ -75,10 +101,10 @@ def _text_labels(graph, folder):
 
 
 def _tables(graph, folder):
-    frame = graph.to_pandas()
+    frame = _as_frame(graph)
 
     def into_igraph(load):
-        return lambda path: igraph.Graph(graph.n, load(path).to_numpy())
+        return lambda path: igraph.Graph(graph.n, load(path).dropna().to_numpy(int))
 
     yield from _both(
         graph,
@@ -112,10 +138,32 @@ def _records(graph, folder):
         {"igraph": theirs.write_graphml},
         {"igraph": igraph.Graph.Read_GraphML},
     )
+    yield _writing(graph, folder / "graph.gml", {"igraph": theirs.write_gml})
     theirs.write_gml(str(folder / "graph.gml"))
     yield _reading(folder / "graph.gml", {"igraph": igraph.Graph.Read_GML})
     theirs.write_pajek(str(folder / "graph.net"))
     yield _reading(folder / "graph.net", {"igraph": igraph.Graph.Read_Pajek})
+
+
+def _slow_records(graph, folder):
+    """The formats that are parsed one record at a time, and are seldom large."""
+    theirs = graph.to_networkx()
+
+    def write_json(path):
+        Path(path).write_text(json.dumps(networkx.node_link_data(theirs, edges="edges")))
+
+    def read_json(path):
+        return networkx.node_link_graph(json.loads(Path(path).read_text()), edges="edges")
+
+    writers = {"NetworkX": partial(networkx.write_gexf, theirs)}
+    yield from _both(graph, folder / "graph.gexf", writers, {"NetworkX": networkx.read_gexf})
+    yield from _both(
+        graph, folder / "graph.json", {"NetworkX": write_json}, {"NetworkX": read_json}
+    )
+    graph.to_igraph().write_dot(str(folder / "graph.dot"))
+    yield _reading(folder / "graph.dot", {})
+    _as_frame(graph).to_excel(folder / "graph.xlsx", index=False)
+    yield _reading(folder / "graph.xlsx", {"pandas": partial(pd.read_excel, engine="openpyxl")})
 
 
 def _others(graph, folder):
@@ -126,7 +174,7 @@ def _others(graph, folder):
     gd.write(graph, f"{folder}/parts/")
     yield _reading(folder / "parts", {}, "parts")
 
-    frame = graph.to_pandas() + 1
+    frame = _as_frame(graph) + 1
     as_text = {"sep": " ", "header": False, "index": False}
     frame.to_csv(folder / "graph.adjlist", **as_text)
     frame.assign(kind="pp")[["source", "kind", "target"]].to_csv(folder / "graph.sif", **as_text)

@@ -117,8 +117,10 @@ class Dialect:
                 return None
         if quoted and (separator == BLANKS or data.count(b'"') % 2 or b' "' in data):
             return None
-        first_row = self.split(data[: data.find(b"\n")].decode()) if not quoted else []
-        if self.groups or (self.width and any(first_row[self.width :])):
+        first_row = (
+            self.split(data[: data.find(b"\n")].decode()) if self.width and not quoted else []
+        )
+        if self.groups or any(first_row[self.width :]):
             return None
         # Under blanks, an empty field before the last one wanted would shift the columns.
         wanted = range(max(positions) + 1) if separator == BLANKS else dict.fromkeys(positions)

@@ -62,6 +62,12 @@ class Layout(NamedTuple):
 
 def sample(source: Source) -> Sample:
     """Return a table's dialect and its first rows."""
+    found: Sample = source.sampled or _sample(source)
+    source.sampled = found
+    return found
+
+
+def _sample(source: Source) -> Sample:
     head, options = source.head, source.options
     declared, header = _DECLARED_SEPARATOR.match(head.data), _OWN_HEADER.match(head.data)
     stated = "," if source.is_workbook else options.separator

@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -82,6 +82,8 @@ class Source:
     """Whether a workbook's sheet of nodes is wanted, and not its sheet of edges."""
     ends_mid_line: bool = field(default=False, init=False)
     left_out: list[str] = field(default_factory=list, init=False)
+    sampled: Any = field(default=None, init=False)
+    """What `layout.sample` found, so that the first rows are parsed once."""
 
     @property
     def is_workbook(self) -> bool:
