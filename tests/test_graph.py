@@ -80,3 +80,37 @@ def test_the_notebook_view_keeps_labels_as_text():
     view = gd.Graph(2, [(0, 1)], labels=["<script>", "b"])._repr_html_()
     assert "&lt;script&gt;" in view
     assert "<script>" not in view
+
+
+def test_a_graph_cannot_be_changed_through_its_arrays_or_the_callers():
+    pairs, weights, ages = np.array(PAW, np.int32), np.arange(4.0), np.arange(4)
+    graphs = [
+        gd.Graph(4, pairs, weights=weights, attributes={"age": ages}),
+        gd.Graph.from_simple(4, pairs, weights=weights, attributes={"age": ages}),
+    ]
+    expected = gd.Graph(4, PAW, weights=[0, 1, 2, 3], attributes={"age": range(4)})
+    pairs[:], weights[:], ages[:] = 9, 9, 9
+    for graph in graphs:
+        for array in graph.edges, graph.degrees, graph.weights, graph.attributes["age"]:
+            with pytest.raises(ValueError, match="read-only"):
+                array.sort()
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            graph.edges = pairs
+        assert graph == expected
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(-9, 9))),
+    st.booleans(),
+    st.sampled_from([1, 2**28, 2**36]),
+)
+def test_the_weights_of_repeats_add_up(rows, directed, scale):
+    expected = {}
+    for u, v, weight in rows:
+        if u != v:
+            pair = tuple(end * scale for end in ((u, v) if directed else sorted((u, v))))
+            expected[pair] = expected.get(pair, 0) + weight
+    table = np.array(rows, np.int64).reshape(-1, 3)
+    graph = gd.Graph(6 * scale, table[:, :2] * scale, directed, table[:, 2])
+    found = zip(map(tuple, graph.pairs.tolist()), graph.weights.tolist(), strict=True)
+    assert list(found) == sorted(expected.items())

@@ -39,7 +39,8 @@ def damaged(data, rng):
 
 def samples(folder):
     """Yield a name, some bytes and the function that reads them."""
-    from test_carried import CARRIED, WRITTEN, carrying, path_for
+    from carrying import CARRIED, carrying
+    from test_carried import WRITTEN, path_for
     from test_formats import LABELLED, PATH_AND_ISOLATED
     from test_misread import PAWS
 
@@ -91,6 +92,7 @@ def test_damaged_files_give_a_graph_or_a_message(tmp_path):
 if __name__ == "__main__":
     import resource
 
+    sys.path.append(str(Path(__file__).parents[1]))
     resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, 4 * 2**30))
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
     warnings.simplefilter("ignore")

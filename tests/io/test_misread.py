@@ -53,6 +53,8 @@ PAWS = {
     "floats.txt": rows("{i}.000000e+00 {j}.0 0.5"),
     "time-first.csv": rows("{k},{u},{v}", "time,who,whom\n"),
     "stations.csv": rows("x{k},{u},{v}", "trip,from_station,to_station\n"),
+    "friends.csv": rows("{i},{j},200{k}", "id,friend,since\n"),
+    "counted.txt": "4\n0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0\n",
     "headings.csv": rows("{u},{v}", "Person,Friend\n"),
     "cytoscape.csv": rows('"pp","{u} (pp) {v}",0.5', "interaction,name,score\n"),
     "melted.csv": "Var1,Var2,value\n"
@@ -105,6 +107,7 @@ def test_ways_of_saving_the_paw(read, name):
         (rows("2{k}0 {i} {j}"), "--columns 1,2", {"columns": [1, 2]}, PAW),
         (rows("2020-01-0{k},{u},{v}"), "--columns 1,2", {"columns": [1, 2]}, PAW),
         (rows("ZZ,9,{u},5{i},{v},5{j}"), "--columns 2,4", {"columns": [2, 4]}, PAW),
+        ("a: b c\nb: a\nc: a\n", "--format adjlist", {"format": "adjlist"}, "a-b a-c"),
         (rows("{u} likes {v}"), "--columns 0,2", {"columns": [0, 2]}, PAW),
         (rows("{u},{v}", "chef,dish\n"), "--header", {"header": True}, PAW),
         (rows("{i} {j}", "4 4\n"), "--header", {"header": True}, PAW),
@@ -189,6 +192,7 @@ def test_weights_are_those_declared_or_asked_for(read, name, text, options, weig
         ("a.net", "*Vertices 3\n*Arcs\n2 1\n*Edges\n2 3\n", [[1, 0], [1, 2], [2, 1]]),
         ("a.csv", "0,0,0\n1,0,0\n0,1,0\n", [[1, 0], [2, 1]]),
         ("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n2 1\n", None),
+        ("a.csv", "Source,Target,Type\n1,0,Directed\n", [[1, 0]]),
         ("a.dot", "digraph { 1 -> 0 }", [[1, 0]]),
     ],
 )

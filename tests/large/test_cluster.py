@@ -8,6 +8,7 @@ import tracemalloc
 import numpy as np
 import pyarrow.dataset
 import pytest
+from carrying import Replayed
 
 import graphdial as gd
 from graphdial.io.formats.parts import Folder
@@ -115,6 +116,17 @@ def test_direction_and_sides_are_those_drawn_in_memory(client, model, tmp_path):
     assert model.draw(60_000, 1).regions > 1
     model.write(tmp_path, 60_000, rng=1, scheduler=client)
     assert gd.read(tmp_path) == model.sample(60_000, rng=1)
+
+
+def test_parts_carry_arcs_weights_sides_and_labels(client, tmp_path, monkeypatch):
+    graph = Replayed().sample(6, rng=1)
+    assert Replayed().write(tmp_path, 6, rng=1, scheduler=client).graph == graph
+    assert gd.read(tmp_path) == graph
+    monkeypatch.setattr(written, "MOST_EDGES_HELD", 0)
+    estimates = Replayed().write(tmp_path, 6, rng=1, scheduler=client).measures
+    exact = gd.measure(graph)
+    assert {"edges", "arcs", "reciprocity", "left_nodes"} <= estimates.keys()
+    assert dict(estimates) == pytest.approx({name: exact[name] for name in estimates}, nan_ok=True)
 
 
 def test_a_stopped_run_keeps_the_old_graph_and_resumes(client, in_memory, tmp_path, estimated):

@@ -37,31 +37,49 @@ _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?")
 
 def check_rows(source: Source, layout: Layout) -> None:
     """Refuse first rows that are not one edge each."""
-    rows = [row.fields for row in layout.rows]
-    first, second = map(layout.column, layout.ends)
-    for at, name in enumerate(layout.names if len(rows) == layout.width - 1 > 2 else ()):
+    for at, name in enumerate(layout.names if len(layout.rows) == layout.width - 1 > 2 else ()):
         if set(layout.column(at)) == set(layout.names) - {name}:
             raise ValueError(
                 f"it seems to be a matrix whose rows are named in column {at + 1}; "
                 "move that column to the front, or give --columns"
             )
-    if not rows or layout.names:
+    if not layout.rows or layout.names:
         return
-    if (layout.dialect.groups and layout.width == 1) or all(
-        a[:1] + b[-1:] in ("()", "[]") and a[-1:] not in ")]"
-        for a, b in zip(first, second, strict=True)
-    ):
+    first, second = map(layout.column, layout.ends)
+    is_one_group = layout.dialect.groups and layout.width == 1
+    if is_one_group or all(map(_are_bracketed, first, second)):
         raise ValueError("its edges are in brackets; write each as two names with a separator")
-    nodes = {*first, *second}
-    further = [field for row in rows for field in row[max(layout.ends) + 1 :] if field]
-    like_nodes = all(map(str.isdecimal, [*filter(None, nodes), *further])) or (
-        2 * sum(field in nodes for field in further) > len(further)
-    )
-    if further and like_nodes and len({sum(map(bool, row)) for row in rows}) > 2:
+    if _are_neighbours([[*filter(None, row.fields)] for row in layout.rows]):
         raise ValueError(
-            "its lines differ in length, as lists of neighbours do; give --format adjlist or "
-            "--format metis, or --columns 0,1 if it is an edge list"
+            "its lines look like lists of neighbours; give --format adjlist or --format metis, "
+            "or --columns 0,1 if it is an edge list"
         )
+    _check_comments(source, layout, {*first, *second})
+
+
+def _are_bracketed(first: str, second: str) -> bool:
+    return first[:1] + second[-1:] in ("()", "[]") and first[-1:] not in ")]"
+
+
+def _are_neighbours(rows: Sequence[list[str]]) -> bool:
+    """Say whether the fields after the second are nodes too."""
+    further = [field for row in rows for field in row[2:]]
+    if not further:
+        return False
+    nodes, lengths = {field for row in rows for field in row[:2]}, set(map(len, rows))
+    if len(lengths) > 2:
+        are_whole = all(map(str.isdecimal, [*nodes, *further]))
+        return are_whole or 2 * sum(field in nodes for field in further) > len(further)
+    listed = {row[0].removesuffix(":"): row[1:] for row in rows}
+    if len(listed) < len(rows) or len(rows) < 3:
+        return False
+    is_mutual = all(node in listed.get(other, ()) for node in listed for other in listed[node])
+    are_listed = listed.keys() >= {*itertools.chain(*listed.values())}
+    return is_mutual or (are_listed and not any(map(is_number, further)))
+
+
+def _check_comments(source: Source, layout: Layout, nodes: set[str]) -> None:
+    """Refuse a comment such as ``#tag Ada``, where Ada is a node and ``tag`` is none."""
     spaced = Dialect(layout.dialect.separator, SPACED_COMMENT_MARKS)
     for line, text in itertools.islice(source.head.lines(), SAMPLE_ROWS):
         if text.startswith(layout.dialect.comment_marks) and text.count('"') % 2 == 0:
@@ -93,13 +111,14 @@ def check_ends(source: Source, layout: Layout, table: EdgeTable, data: Collectio
     layout = layout._replace(rows=list(itertools.islice(rows, _ROWS_COMPARED)))
     able = (at for at, name in enumerate(names) if not headers.is_quantity(name))
     columns = {at: cells for at in able if at not in data and all(cells := layout.column(at))}
-    columns = {at: cells for at, cells in columns.items() if not _are_measurements(cells)}
+    columns = {at: cells for at, cells in columns.items() if not _are_times(cells)}
     is_text = {at for at, cells in columns.items() if not is_number(cells[0])}
     variety = int(found.sum(axis=1).min())
     for pair in itertools.combinations(columns, 2):
-        is_rival = set(pair) != set(ends) and (ends[0] not in pair or ends[0] in is_text)
+        # Small weights are like the first few ids of a sorted list.
+        is_rival = set(pair) != set(ends) and (pair[0] != ends[0] or ends[0] in is_text)
         if is_rival and _likeness(columns[pair[0]], columns[pair[1]], variety) > to_beat:
-            raise _other_ends("two other columns are more alike than the first two", pair)
+            raise _other_ends("two other columns are more alike than those taken as the ends", pair)
     for at in is_text - set(ends):
         if not likeness and len(set(columns[at])) > max(3, min(variety, len(columns[at]) // 2)):
             raise _other_ends("more than two of its columns could hold the nodes")

@@ -108,7 +108,8 @@ def end_columns(names: Sequence[str], columns: Columns | None) -> tuple[int, int
     if ends := named_ends(names, loosely=True):
         return ends
     able = [index for index, name in enumerate(names) if not is_quantity(name)]
-    if len(able) > 2 and plain(names[0]) in _INDEX:
+    is_tie = plain(names[0]) == "id" and _TIE.match(plain(names[1])) is not None
+    if len(able) > 2 and plain(names[0]) in _INDEX and not is_tie:
         del able[0]
     if len(able) < 2 and (len(names) > 2 or "weight" in map(plain, names)):
         raise ValueError(

@@ -135,6 +135,8 @@ def is_matrix(found: Sample) -> bool:
     ends = headers.named_ends(column_names, loosely=True)
     if ends and f"{column_names[ends[0]][:-1]}3" not in column_names:
         return False
+    if any(headers.is_quantity(name) for name in column_names[:2] + column_names[-2:] if name[2:]):
+        return False
     if both_named and not any(map(is_number, row_names)):
         return width >= 3 or not rows[0].fields[0]
     return width >= 3 and _has_a_matrix_pattern(cells, width, found.is_whole)
@@ -164,8 +166,13 @@ def _has_a_matrix_pattern(cells: Sequence[list[str]], width: int, is_whole: bool
                 "give --format matrix or --format edgelist"
             )
         return True
-    is_sparse = width >= _WIDE and np.count_nonzero(values[:, :2]) < height
-    return bool(is_sparse or np.isin(values, (0, 1)).all())
+    ends, others = values[:, :2], values[:, 2:]
+    is_sparse = np.count_nonzero(ends) < height
+    is_even = width > _WIDE and ends.max() <= others.max() < 10 * max(ends.max(), 1)
+    has_loops = 10 * np.count_nonzero(ends[:, 0] == ends[:, 1]) > height
+    return bool(
+        (width >= _WIDE and is_sparse) or (is_even and has_loops) or np.isin(values, (0, 1)).all()
+    )
 
 
 def is_triangle(cells: Sequence[Sequence[str]]) -> bool:
@@ -179,7 +186,8 @@ def below_titles(rows: Sequence[Row]) -> list[Row]:
     def is_title(row: Row) -> bool:
         first, *others = row.fields
         if first and is_value(first):
-            return False
+            # Only the count of its rows, which stands alone above a full one.
+            return not others and first == str(len(rows[1:2] and rows[1].fields)) and int(first) > 2
         # Under blanks, a title is several words, but seldom as many as the matrix has columns.
         fits = len(rows[-1].fields) - len(row.fields) in (0, 1) or all(map(is_value, others))
         return not (any(others) and fits)

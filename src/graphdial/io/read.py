@@ -8,10 +8,11 @@ from pathlib import Path
 from graphdial.graph import Graph
 from graphdial.io import layout
 from graphdial.io.atomic import UNFINISHED
-from graphdial.io.edges import EdgeTable, simplify
+from graphdial.io.edges import EdgeTable
 from graphdial.io.formats import FORMATS, FilePath, code, format_by_name
 from graphdial.io.formats.edgelist import OWN_TITLE
 from graphdial.io.node_table import with_attributes
+from graphdial.io.simplify import simplify
 from graphdial.io.source import Columns, Options, Source, Weight
 from graphdial.runtime.checks import one_of
 
@@ -157,7 +158,7 @@ def recognize(source: Source) -> str:
     for name, start in _OPENINGS.items():
         if start.match(opening):
             return name
-    if source.options.columns is not None:
+    if source.options.columns is not None or source.options.weight_name != "weight":
         return "edgelist"
     found = layout.sample(source)
     if named == "adjlist":

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import IO, Any, TypeAlias
 
 import numpy as np
@@ -53,8 +54,9 @@ class EdgeStream:
             rows = slice(start, start + size)
             yield [*left_first(graph, graph.pairs[rows]).T, *(values[rows] for values in data)]
 
+    @cached_property
     def names(self) -> list[str] | None:
-        """Return the labels as text, unless two would then be the same."""
+        """The labels as text, unless two would then be the same."""
         if self.graph.labels is None:
             return None
         names = [str(label) for label in self.graph.labels.tolist()]
@@ -74,7 +76,7 @@ class EdgeStream:
             changes = np.flatnonzero(np.diff(graph.sides, prepend=0))
             facts["sides"] = np.diff(changes, prepend=0, append=graph.n).tolist()
         if graph.labels is not None:
-            names = self.names()
+            names = self.names
             facts["labels"] = graph.labels.tolist() if graph.labels.dtype.kind in "iu" else names
         return facts
 

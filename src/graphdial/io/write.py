@@ -16,6 +16,7 @@ from graphdial.runtime.arrays import Array
 from graphdial.runtime.checks import one_of
 
 _WRITTEN = {name: known for name, known in FORMATS.items() if known.writer}
+_BARE_LISTS = ("csv", "tsv", "el", "npy")
 _OPTIONS_THAT_RESTORE = {"direction": "--directed", "sides": "--bipartite"}
 
 
@@ -123,23 +124,25 @@ def _write(
     if not holds(format, "labels"):
         held = held.replace(labels=None)
     stream = EdgeStream(held, chunks, threads)
-    stream.names()
     code(_WRITTEN[format].writer or "")(stream, path)
-    lost = [k for k in carried(graph) if k not in carried(held) or not holds(format, k)]
-    # The arcs are there, and each edge has its left end first, but the file cannot say so.
-    unsaid = [
-        k for k in lost if k in _OPTIONS_THAT_RESTORE and format in ("csv", "tsv", "el", "npy")
-    ]
-    for kind in unsaid:
-        advice = f"read it with {_OPTIONS_THAT_RESTORE[kind]}"
-        warnings.warn(f"the {format} format cannot declare {kind}; {advice}", stacklevel=3)
-    if lost := [kind for kind in lost if kind not in unsaid]:
+    for loss in _losses(format, graph, held):
+        warnings.warn(f"the {format} format {loss}", stacklevel=3)
+
+
+def _losses(format: str, graph: Graph, held: Graph) -> Iterator[str]:
+    lost = [kind for kind in carried(graph) if kind not in carried(held) or not holds(format, kind)]
+    if format in _BARE_LISTS:
+        # The arcs are there, and each edge has its left end first, but the file cannot say so.
+        for kind, option in _OPTIONS_THAT_RESTORE.items():
+            if kind in lost:
+                lost.remove(kind)
+                yield f"cannot declare {kind}; read it with {option}"
+        if held.weights is not None and not held.weights.all():
+            yield "cannot declare that a row of weight 0 is an edge; read it with --keep-zeros"
+    if lost:
         numbers = "numbers the nodes, and " * ("labels" in lost)
-        warnings.warn(
-            f"the {format} format {numbers}cannot hold the graph's {', '.join(lost)}; "
-            ".npz, .graphml and a folder of parts hold everything",
-            stacklevel=3,
-        )
+        advice = ".npz, .graphml and a folder of parts hold everything"
+        yield f"{numbers}cannot hold the graph's {', '.join(lost)}; {advice}"
 
 
 def _format_to_write(path: FilePath, format: str | None) -> str:

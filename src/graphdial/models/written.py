@@ -11,9 +11,9 @@ from graphdial.graph import Chunk, Graph
 from graphdial.graph.export import node_data
 from graphdial.graph.value import same
 from graphdial.io import write as files
-from graphdial.io.edges import simplify
 from graphdial.io.formats import FORMATS, FilePath, files_of, format_by_name
 from graphdial.io.node_table import check_node_table_destination, write_node_table
+from graphdial.io.simplify import simplify
 from graphdial.io.source import Options
 from graphdial.io.stream import EdgeStream
 from graphdial.measures.streamed import StreamSummary

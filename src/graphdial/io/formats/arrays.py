@@ -111,7 +111,7 @@ def write_npz(stream: EdgeStream, path: FilePath) -> None:
         arrays["sides"] = graph.sides
     if graph.labels is not None:
         arrays["labels"] = (
-            np.array(stream.names(), str) if graph.labels.dtype == object else graph.labels
+            np.array(stream.names, str) if graph.labels.dtype == object else graph.labels
         )
     for name, values in graph.attributes.items():
         if hasattr(values, "indptr"):

@@ -86,6 +86,11 @@ def read(source: Source, third_is_weight: bool = False) -> EdgeTable:
     table.has_unread_data = _has_other_columns(layout, data.values())
     named = [layout.all_names[end] for end in layout.ends] if layout.names else []
     table.kinds = named if all(named) and len(set(named)) == 2 else ("row", "column")
+    # Gephi's tables give each edge a type.
+    types = (at for at, name in enumerate(layout.names) if name.lower() == "type")
+    table.directed = any(
+        {cell.lower() for cell in layout.column(at)} == {"directed"} for at in types
+    )
     if konect:
         table.directed, table.two_mode = konect[1] == b"asym", konect[1] == b"bip"
     return table
@@ -307,7 +312,7 @@ def write(stream: EdgeStream, path: FilePath) -> None:
     facts |= stream.facts()
     if stream.data:
         facts["columns"] = ["source", "target", *stream.data]
-    names = stream.names()
+    names = stream.names
     words = None if names is None else arrow.from_strings(list(map(_as_word, names)))
     with replacing(path) as file:
         file.write(OWN_TITLE)
@@ -326,7 +331,7 @@ def write_bare(stream: EdgeStream, path: FilePath) -> None:
 
 def write_csv(stream: EdgeStream, path: FilePath, separator: str = ",") -> None:
     """Write a header, the edges, and then a row with no target for each isolated node."""
-    names, has_edges = stream.names(), np.zeros(stream.graph.n, bool)
+    names, has_edges = stream.names, np.zeros(stream.graph.n, bool)
     for name in names or ():
         if not name or "\r" in name or "\0" in name:
             raise ValueError(f"a table cannot hold the name {name!r:.60}; .txt and .parquet can")

@@ -117,7 +117,7 @@ def write(stream: EdgeStream, path: FilePath) -> None:
     respelled = {key: name for name, key in keys.items() if key != name}
     facts = to_json({"provenance": graph.provenance, "attributes": respelled})
     lines = ["graph [", f"  directed {int(graph.directed)}", f"  graphdial {_spelled(facts)}"]
-    rows = zip(stream.names() or map(str, range(graph.n)), records(columns, graph.n), strict=True)
+    rows = zip(stream.names or map(str, range(graph.n)), records(columns, graph.n), strict=True)
     for node, (label, values) in enumerate(rows):
         data = "".join(f"    {keys[name]} {_spelled(value)}\n" for name, value in values.items())
         lines.append(f"  node [\n    id {node}\n    label {_spelled(label)}\n{data}  ]")

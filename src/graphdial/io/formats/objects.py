@@ -213,29 +213,30 @@ def _from_frame_of_cells(frame: Any, names: list[str], options: Options) -> Edge
     from graphdial.io.formats.matrix import Grid, from_grid
 
     is_pandas = hasattr(frame, "iloc")
-    if len(frame) not in (len(names), len(names) - 1) and not (
-        is_pandas and frame.index.dtype.kind == "O"
-    ):
+    has_row_names = is_pandas and frame.index.dtype.kind == "O"
+    if len(names) < 2 or not (has_row_names or len(names) - len(frame) in (0, 1)):
         return None
-    columns = [
-        np.asarray(frame.iloc[:, at] if is_pandas else frame[at]) for at in range(len(names))
-    ]
+    columns = [np.asarray(frame.iloc[:, i] if is_pandas else frame[i]) for i in range(len(names))]
     rows = [str(name) for name in (frame.index if is_pandas else range(len(frame)))]
-    if columns and set(map(str, columns[0].tolist())) == set(names[1:]) and len(names) > 2:
-        rows, names, columns = [*map(str, columns[0].tolist())], names[1:], columns[1:]
-    if len(names) < 2 or any(column.dtype.kind not in "biuf" for column in columns):
-        return None
-    is_counted = rows == [*map(str, range(len(rows)))]
-    if set(rows) != set(names) and (is_counted or headers.named_ends(names)):
-        if headers.named_ends(names) or not len(rows) == len(names) > 4:
-            return None
-        rows = names
-    if is_counted and len(names) == 2:
+    if len(names) > 2 and set(first := [*map(str, columns[0].tolist())]) == set(names[1:]):
+        rows, names, columns = first, names[1:], columns[1:]
+    if any(column.dtype.kind not in "biuf" for column in columns):
         return None
     values = np.column_stack(columns)
-    return from_grid(
-        Grid(rows, names, values.shape, np.argwhere(values), values[values != 0]), options
-    )
+    if set(rows) == set(names):
+        is_matrix = rows != ["0", "1"]
+    elif headers.named_ends(names) or any(headers.is_quantity(name) for name in names if name[2:]):
+        is_matrix = False
+    elif has_row_names:
+        is_matrix = len(names) > 2 or frame.columns.name is not None
+    else:
+        is_square = len(rows) == len(names) > 2
+        is_matrix = is_square and (
+            len(rows) > 4 or (values == values.T).all() or not values.trace()
+        )
+        rows = names
+    grid = Grid(rows, names, values.shape, np.argwhere(values), values[values != 0])
+    return from_grid(grid, options) if is_matrix else None
 
 
 _CONVERTERS: dict[tuple[str, str], Callable[[Any, Options], EdgeTable]] = {

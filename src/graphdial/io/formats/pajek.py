@@ -50,7 +50,8 @@ def read(source: Source) -> EdgeTable:
     if kinds == {"matrix"} and left is None:
         table.directed, table.mirrored = None, True
     table.mirrored |= kinds == {"edgeslist"}
-    table.sides = None if left is None else np.repeat([0, 1], [left, n - left])
+    if left is not None and np.not_equal(*(table.pairs < left).T).all():
+        table.sides = np.repeat([0, 1], [left, n - left])
     table.has_unread_data = any(
         ":" in "".join(words) or _has_relations(b) for _, words, b in listed
     )

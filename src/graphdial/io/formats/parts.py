@@ -209,6 +209,8 @@ class Folder:
 
 def write(stream: EdgeStream, path: FilePath) -> None:
     """Write a folder of parts. A graph already there stays whole until the new one is."""
+    # Equal names are refused here, before any part is written.
+    stream.facts()
     folder = Folder.at(path)
     taken = {name[:10] for name in (*folder.names(), *folder.names(WAITING))}
     stems = (f"part-{index:05d}" for index in itertools.count())

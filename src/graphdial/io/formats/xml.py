@@ -174,7 +174,7 @@ def _refuse_entity(*_: object) -> None:
 def write_graphml(stream: EdgeStream, path: FilePath) -> None:
     """Write GraphML whose node ids are the labels."""
     graph, columns = stream.graph, spread(node_data(stream.graph))
-    ids = list(map(_escaped, stream.names() or range(graph.n)))
+    ids = list(map(_escaped, stream.names or range(graph.n)))
     lines = ['<graphml xmlns="http://graphml.graphdrawing.org/xmlns">']
     lines.append('<key id="provenance" for="graph" attr.name="provenance" attr.type="string"/>')
     for owner, types in (("node", {k: v.dtype for k, v in columns.items()}), ("edge", stream.data)):
@@ -205,7 +205,7 @@ def write_graphml(stream: EdgeStream, path: FilePath) -> None:
 def write_gexf(stream: EdgeStream, path: FilePath) -> None:
     """Write GEXF 1.2, the version that Gephi and NetworkX both read."""
     graph, columns = stream.graph, spread(node_data(stream.graph))
-    ids = list(map(_escaped, stream.names() or range(graph.n)))
+    ids = list(map(_escaped, stream.names or range(graph.n)))
     layers = {name: dtype for name, dtype in stream.data.items() if name != "weight"}
     facts = _escaped(to_json({"provenance": graph.provenance}))
     lines = ['<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">']
