@@ -63,7 +63,9 @@ def assert_frequencies(edges_for_seed, chances, samples=150):
     misses, variances = counts - samples * chances, samples * chances * (1 - chances)
 
     # Totals by size of probability reveal a bias, in all pairs or in the unlikely ones alone.
-    bands = np.digitize(chances, [1e-4, 1e-3, 0.005, 1 / 48, 0.03, 1 / 16, 0.2, 0.5, 0.9])
+    bands = np.digitize(
+        chances, [1e-4, 1e-3, 1 / 200, 1 / 128, 1 / 80, 1 / 48, 0.03, 1 / 16, 0.2, 0.5, 0.9]
+    )
     errors = np.sqrt(np.bincount(bands, variances) + 1)
     assert (np.abs(np.bincount(bands, misses)) < 4.5 * errors).all()
     assert abs(misses.sum()) < 4.5 * np.sqrt(variances.sum() + 1)

@@ -12,8 +12,10 @@ from graphdial.marks.kernels import NAMED_KERNELS
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 
-UNLIKELY = 1 / 48
-"""Below this probability, skipping to the next pair is cheaper than testing each."""
+_UNLIKELY = 1 / np.array([48, 80, 128, 200])
+"""Below one of these probabilities, skipping to the next pair is cheaper than testing each."""
+_COST_OF_SKIPS = 36
+"""In tests of a pair, for each candidate at that probability, and twice as much for each axis."""
 _ALL_UNLIKELY = 1 / 16
 """Layers with no likelier pair are left to skips alone, since no pair is then drawn in vain."""
 GRADES = 4
@@ -50,13 +52,14 @@ def make_plan(rule: Rule, population: Population) -> Plan:
 
     ceilings = np.zeros((len(low), len(low), len(squared)), real)
     possible, likely = np.zeros((2, len(low), len(low), GRADES), np.int64)
-    _tabulate(rule, means[:, None].astype(real), squared, ceilings, possible, likely)
+    _tabulate(rule, means[:, None].astype(real), squared, 1.0, ceilings, possible, likely)
     chances = np.einsum("abs,s->ab", ceilings, volumes[1:] - volumes[:-1])
     density = 2 * shares @ chances @ shares - shares**2 @ chances.diagonal()
+    unlikely = _cheapest_split(ceilings, volumes, shares, dimension)
     tops = low[:, None] + (high - low)[:, None] * _GRADE_TOPS
-    _tabulate(rule, (tops * _SLACK).astype(real), squared, ceilings, possible, likely)
+    _tabulate(rule, (tops * _SLACK).astype(real), squared, unlikely, ceilings, possible, likely)
 
-    split = np.where(2 * volumes[likely[..., -1]] < volumes[possible[..., -1]], UNLIKELY, 0)
+    split = np.where(2 * volumes[likely[..., -1]] < volumes[possible[..., -1]], unlikely, 0)
     faint = (ceilings[..., 0] * _SLACK < _ALL_UNLIKELY) & (possible[..., -1] > 0)
     split[faint], likely[faint] = _ALL_UNLIKELY, 0
     reach = distances[np.where(split[..., None] > 0, likely, possible)]
@@ -64,6 +67,17 @@ def make_plan(rule: Rule, population: Population) -> Plan:
     widths = np.where(high > low, high - low, np.inf)
     edges = float(density) * population.n**2 / 2
     return Plan(reach, split, ceilings, farthest, first_step, low, GRADES / widths, edges)
+
+
+def _cheapest_split(ceilings: Floats, volumes: Floats, shares: Floats, dimension: int) -> float:
+    """Return the probability at which scanning should give way to skips.
+
+    Skips draw in vain over the scanned volume and the boxes around it. So a rule that falls
+    steeply, whose volume grows little as the split is lowered, is scanned further.
+    """
+    steps = np.count_nonzero(ceilings >= _UNLIKELY[:, None, None, None], axis=-1)
+    costs = volumes[steps] @ shares @ shares * (1 + _COST_OF_SKIPS * 2**dimension * _UNLIKELY)
+    return float(_UNLIKELY[costs.argmin()])
 
 
 @functools.lru_cache
@@ -99,7 +113,13 @@ def ceiling_at(plan: Plan, a: int, b: int, squared_distance: float) -> float:
 
 @kernel
 def _tabulate(
-    rule: Rule, tops: Floats, squared: Floats, ceilings: Floats, possible: Ints, likely: Ints
+    rule: Rule,
+    tops: Floats,
+    squared: Floats,
+    unlikely: float,
+    ceilings: Floats,
+    possible: Ints,
+    likely: Ints,
 ) -> None:
     for a in range(len(tops)):
         for b in range(a + 1):
@@ -114,4 +134,4 @@ def _tabulate(
                         break
                     store(ceilings, (a * len(tops) + b) * len(squared) + step, bounds)
                     possible[a, b, grade] += count_bits(bits(bounds > 0.0))
-                    likely[a, b, grade] += count_bits(bits(bounds >= UNLIKELY / _SLACK))
+                    likely[a, b, grade] += count_bits(bits(bounds >= unlikely / _SLACK))
