@@ -1,0 +1,1 @@
+"""Fit a twin with differential privacy for edges. Only `curator` sees the edges."""
