@@ -133,6 +133,12 @@ def test_a_doubtful_table_of_nodes_is_refused(saved, text, cause):
         read_node_table(saved(text))
 
 
+def test_a_column_that_is_not_kept_need_not_be_readable(saved):
+    path = saved('code_id,name,pay,age\n5,Ada,"1,200",31\n6,Ada,2,8\n')
+    table = read_node_table(path, keep=["age"])
+    assert (table.labels.tolist(), table.columns["age"].tolist()) == ([5, 6], [31, 8])
+
+
 def test_attributes_are_matched_by_name_and_bring_their_isolated_nodes(saved, tmp_path):
     edges, table = saved("0 3\n3 1\n"), saved("3 x\n0 y\n2 y\n1 x\n", "labels.txt")
     scipy.sparse.save_npz(tmp_path / "x.npz", features := scipy.sparse.eye_array(4).tocsr())

@@ -48,8 +48,8 @@ def as_graph(
     if isinstance(graph, Graph) and all(option is None for option in asked):
         return graph
     # Importing Arrow takes longer than drawing a small graph.
+    from graphdial.io.attributes import with_attributes
     from graphdial.io.formats.objects import to_table
-    from graphdial.io.node_table import with_attributes
     from graphdial.io.simplify import simplify
     from graphdial.io.source import Options
 

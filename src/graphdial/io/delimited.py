@@ -25,7 +25,7 @@ COMMENT_MARKS = ("#", "%", "//")
 SPACED_COMMENT_MARKS = tuple(f"{mark}{blank}" for mark in COMMENT_MARKS for blank in " \n")
 
 _WORD = re.compile(r'"([^"]*)"(?!\S)|([^ \t]+)')
-_WORD_OR_GROUP = re.compile(r'"([^"]*)"(?!\S)|(\([^()]*\)(?!\S)|\{.*\}|[^ \t]+)')
+_WORD_OR_GROUP = re.compile(r'"([^"]*)"(?!\S)|(\([^()]*\)(?!\S)|\{.*|[^ \t]+)')
 
 
 class Row(NamedTuple):

@@ -1,9 +1,8 @@
-"""Tables with one row for each node: reading them, joining them to a graph, and writing them."""
+"""Read and write tables with one row for each node."""
 
 import itertools
 import os
 import re
-import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,24 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from graphdial.graph import Graph
 from graphdial.graph.checks import as_column
 from graphdial.graph.export import apart_from, dense, gathered, spread
-from graphdial.graph.simple import counted
 from graphdial.io import arrow, cells, edges, headers, layout
 from graphdial.io.atomic import check_writable, replacing
 from graphdial.io.delimited import BLANKS, SPACED_COMMENT_MARKS
 from graphdial.io.formats import FilePath, code, format_by_name
 from graphdial.io.source import Options, Source
 from graphdial.io.stream import as_lines
-from graphdial.runtime.arrays import Array, Ints
+from graphdial.runtime.arrays import Array
 
-# In order of preference, the names of a column that says which node a row is.
-_KEYS = [
-    re.compile(r"(?:node|vertex)(?:id|name)?|id"),
-    re.compile(r"(?:person|user|agent|individual|participant|part|respondent|student|sp|p)id"),
-    re.compile(r"name|person|user"),
-]
+_ID_OF_A_NODE = re.compile(r"(?:node|vertex)(?:id|name)?|id")
+_ID_OF_A_PERSON = re.compile(
+    r"(?:person|user|agent|individual|participant|part|respondent|student|sp|p)id"
+)
+_NAME = re.compile(r"name|person|user")
 
 
 class NodeTable(NamedTuple):
@@ -55,16 +51,24 @@ def read_node_table(
 
     A column of numbers has NaN where one is missing, and any other column has ``None``.
     """
+    found = whole_table(table, keep, encoding)
+    return found._replace(columns=kept(found.columns, keep))
+
+
+def whole_table(table: object, needed: Sequence[str] | None, encoding: str | None) -> NodeTable:
+    """Return a table with all its columns, but for unreadable ones that are not ``needed``."""
     if isinstance(table, str | os.PathLike):
         source = Source(table, Options(encoding=encoding), holds_nodes=True)
         with source.reading():
-            found = _keyed(*_read_columns(source))
+            found = _keyed(*_read_columns(source, needed))
     else:
         found = _keyed(*_given_columns(table))
-    return found._replace(columns=_kept(gathered(found.columns), keep))
+    return found._replace(columns=gathered(found.columns))
 
 
-def _read_columns(source: Source) -> tuple[dict[str, Any], dict[str, arrow.Column]]:
+def _read_columns(
+    source: Source, needed: Sequence[str] | None
+) -> tuple[dict[str, Any], dict[str, arrow.Column]]:
     """Return a file's columns, and those of them that could name the nodes as they are spelled."""
     match format_by_name(source.path):
         case "npy":
@@ -84,7 +88,9 @@ def _read_columns(source: Source) -> tuple[dict[str, Any], dict[str, arrow.Colum
         try:
             columns[name] = cells.as_attribute(text)
         except cells.BadCell as error:
-            raise ValueError(f"in the column {name!r}, {error}") from None
+            if needed is None or name in needed:
+                advice = "mend it, or name the other columns with --keep"
+                raise ValueError(f"in the column {name!r}, {error}; {advice}") from None
     return columns, texts
 
 
@@ -138,26 +144,33 @@ def _keyed(columns: dict[str, Any], texts: Mapping[str, arrow.Column]) -> NodeTa
         raise ValueError(
             f"a table of nodes needs rows, and columns of one length, not {sizes!r:.200}"
         )
-    able = [name for name, values in columns.items() if values.ndim == 1]
-    named = [name for key in _KEYS for name in able if key.fullmatch(headers.plain(name))]
-    first = next(iter(columns))
-    if not named and first in able:
-        values = columns[first]
-        is_id = headers.plain(first).endswith("id") or first in ("", "column_0", "Unnamed: 0")
-        is_varied = len(set(values.tolist())) == n > 1
-        named = [first] * (
-            first in ("", "column_0")
-            or (is_varied and (is_id or (values.dtype == object and len(columns) > 1)))
-        )
-    if not named:
+    if (key := _key(columns)) is None:
         return NodeTable(n, columns)
-    names = _as_names(named[0], columns.pop(named[0]), texts)
+    names = _as_names(key, columns.pop(key), texts)
     if len(set(listed := names.tolist())) < n:
         name, count = Counter(listed).most_common(1)[0]
-        raise ValueError(f"the node {name!r:.60} has {count} rows in the column {named[0]!r}")
+        raise ValueError(f"the node {name!r:.60} has {count} rows in the column {key!r}")
     # What pandas and R write before the columns is only the rows' numbers.
     columns.pop("", None)
-    return NodeTable(n, columns, named[0], names)
+    return NodeTable(n, columns, key, names)
+
+
+def _key(columns: Mapping[str, Any]) -> str | None:
+    """Return the column that says which node a row is, by its header or else by its place."""
+    able = [name for name, values in columns.items() if values.ndim == 1]
+
+    def like(pattern: re.Pattern[str]) -> list[str]:
+        return [name for name in able if pattern.fullmatch(headers.plain(name))]
+
+    first, values = next(iter(columns.items()))
+    if (ids := like(_ID_OF_A_NODE) + like(_ID_OF_A_PERSON)) or first not in able:
+        return next(iter(ids), None)
+    is_distinct = len(set(values.tolist())) == len(values) > 1
+    if is_distinct and headers.plain(first).endswith("id"):
+        return first
+    is_unheaded = first in ("", "column_0", "Unnamed: 0")
+    is_text = is_distinct and values.dtype == object and len(columns) > 1
+    return next(iter(like(_NAME)), first if is_unheaded or is_text else None)
 
 
 def _as_names(key: str, values: Array, texts: Mapping[str, arrow.Column]) -> Array:
@@ -176,7 +189,8 @@ def _as_names(key: str, values: Array, texts: Mapping[str, arrow.Column]) -> Arr
     return values.astype(np.int64) if values.dtype != object and (values % 1 == 0).all() else values
 
 
-def _kept(columns: dict[str, Any], keep: Sequence[str] | None) -> dict[str, Any]:
+def kept(columns: dict[str, Any], keep: Sequence[str] | None) -> dict[str, Any]:
+    """Return the columns that are asked for, which by default are all."""
     if keep is None:
         return columns
     keep = [keep] if isinstance(keep, str) else [name for name in keep if name]
@@ -184,136 +198,6 @@ def _kept(columns: dict[str, Any], keep: Sequence[str] | None) -> dict[str, Any]
         if name not in columns:
             raise ValueError(f"there is no attribute {name!r}; there are {list(columns)!r:.300}")
     return {name: columns[name] for name in keep}
-
-
-def with_attributes(
-    graph: Graph, given: object, keep: Sequence[str] | None, encoding: str | None = None
-) -> Graph:
-    """Return a graph with the columns of some tables, and with the nodes that only they name."""
-    sources = [] if given is None else given if isinstance(given, list | tuple) else [given]
-    tables = [(each, read_node_table(each, encoding=encoding)) for each in sources]
-    rows_of: dict[int, Array] = {}
-    for source, table in sorted(tables, key=lambda each: each[1].names is None):
-        where = source if isinstance(source, str | os.PathLike) else "the table of nodes"
-        try:
-            table = _named_as_in(graph, table, rows_of.get(table.n))
-            graph = _joined(graph, table, where)
-        except ValueError as error:
-            raise ValueError(f"{where}: {error}") from error
-        rows_of[table.n] = np.asarray(table.names)
-    return graph if keep is None else graph.replace(attributes=_kept(dict(graph.attributes), keep))
-
-
-def _names_of(graph: Graph) -> Array:
-    return np.arange(graph.n) if graph.labels is None else graph.labels
-
-
-def _places(names: Array, among: Array) -> Ints:
-    return arrow.places(arrow.from_numpy(names), arrow.from_numpy(among))
-
-
-def _named_as_in(graph: Graph, table: NodeTable, earlier: Array | None) -> NodeTable:
-    """Return a table under the names that the graph uses, from the column that has most of them."""
-    nodes = _names_of(graph)
-    choices = {} if table.names is None else {table.key or "": table.names}
-    if table.names is not None and graph.sides is not None:
-        # Where the two sides had ids in common, each node's name starts with its column's.
-        choices[" "] = np.array([f"{table.key} {name}" for name in table.names.tolist()], object)
-    for name, values in table.columns.items():
-        is_text_or_first = values.dtype == object or name == next(iter(table.columns))
-        if values.ndim == 1 and values.dtype.kind in "iO" and is_text_or_first:
-            choices |= {name: values} if len(set(values.tolist()) - {None}) == table.n else {}
-    found = {key: int((_places(names, nodes) >= 0).sum()) for key, names in choices.items()}
-    if (
-        found
-        and found[best := max(found, key=found.__getitem__)] > (table.names is None) * 0.9 * graph.n
-    ):
-        columns = {name: values for name, values in table.columns.items() if name != best}
-        return NodeTable(table.n, columns, best, choices[best])
-    if table.names is not None:
-        raise ValueError(
-            f"none of its nodes is in the graph: it has {table.names[:3].tolist()!r:.80} in the "
-            f"column {table.key!r}, and the graph has {nodes[:3].tolist()!r:.80}"
-        )
-    if nodes.dtype.kind == "i" and nodes.min(initial=0) >= 0:
-        highest = nodes.max(initial=0)
-        if highest < table.n or (highest == table.n and nodes.min() > 0):
-            return table._replace(names=np.arange(table.n) + (highest == table.n))
-    if earlier is None:
-        raise ValueError(
-            f"its {table.n:,} rows have no names, and the graph's {graph.n:,} nodes are not their "
-            "numbers; add a column 'node', or also give a table that names its rows in this order"
-        )
-    return table._replace(names=earlier)
-
-
-def _joined(graph: Graph, table: NodeTable, where: object) -> Graph:
-    nodes, names = _names_of(graph), np.asarray(table.names)
-    ids = _places(names, nodes)
-    is_listed = np.isin(np.arange(graph.n), ids)
-    # A table of a bipartite graph may be of one side alone.
-    sides = None if graph.sides is None else np.unique(graph.sides[is_listed])
-    unlisted = nodes[~is_listed & (True if graph.sides is None else np.isin(graph.sides, sides))]  # type: ignore[arg-type]
-    if len(new := names[ids < 0]):
-        if len(unlisted):
-            raise ValueError(
-                f"it has no row for {_some(unlisted)}, and "
-                f"the graph lacks {_some(new)}; "
-                "spell the names alike, or add the rows that it lacks"
-            )
-        graph = _with_more_nodes(graph, new, 0 if sides is None else sides[0])
-        ids = _places(names, _names_of(graph))
-    elif len(unlisted):
-        warnings.warn(f"{where} has no row for {_some(unlisted)}", stacklevel=4)
-    columns = dict(graph.attributes)
-    for name, values in table.columns.items():
-        columns[name] = _placed(values, ids, graph.n, columns.get(name))
-    sides = columns.get("side")
-    if graph.sides is not None and sides is not None and np.array_equal(sides, graph.sides):
-        del columns["side"]
-    return graph.replace(attributes=columns)
-
-
-def _some(names: Array) -> str:
-    return f"{counted(len(names), 'node')}, such as {names[:1].tolist()[0]!r:.40}"
-
-
-def _with_more_nodes(graph: Graph, new: Array, side: int) -> Graph:
-    """Return a graph with more nodes, which have no edges. Integers stay in rising order."""
-    nodes = _names_of(graph)
-    if nodes.dtype.kind == new.dtype.kind == "i":
-        labels = np.union1d(nodes, new)
-        ids = np.searchsorted(labels, nodes)
-    else:
-        kept = nodes.tolist() if nodes.dtype == object else map(str, nodes.tolist())
-        labels, ids = np.fromiter([*kept, *map(str, new.tolist())], object), np.arange(graph.n)
-    n, sides = len(labels), None
-    if graph.sides is not None:
-        sides = np.full(n, side)
-        sides[ids] = graph.sides
-    attributes = {name: _placed(values, ids, n) for name, values in graph.attributes.items()}
-    grown = Graph(
-        n, ids[graph.pairs], graph.directed, graph.weights, sides, attributes, layers=graph.layers
-    )
-    is_counted = np.array_equal(labels, np.arange(n))
-    return grown.replace(
-        labels=None if is_counted else labels, dropped=graph.dropped, provenance=graph.provenance
-    )
-
-
-def _placed(values: Any, ids: Ints, n: int, others: Any = None) -> Any:
-    """Return a column with these values at these ids, and elsewhere the others' or none."""
-    if len(ids) == n:
-        return values[np.argsort(ids)]
-    if hasattr(values, "tocoo"):
-        entries = values.tocoo()
-        return type(values)((entries.data, (ids[entries.row], entries.col)), (n, values.shape[1]))
-    is_text = object in (values.dtype, getattr(others, "dtype", None))
-    column = np.full((n, *values.shape[1:]), None if is_text else np.nan)
-    if others is not None and others.shape == column.shape:
-        column[:] = dense(others)
-    column[ids] = values
-    return column
 
 
 def from_arrow(table: Any) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from pathlib import Path
 from graphdial.graph import Graph
 from graphdial.io import layout
 from graphdial.io.atomic import UNFINISHED
+from graphdial.io.attributes import with_attributes
 from graphdial.io.edges import EdgeTable
 from graphdial.io.formats import FORMATS, FilePath, code, format_by_name
 from graphdial.io.formats.edgelist import OWN_TITLE
-from graphdial.io.node_table import with_attributes
 from graphdial.io.simplify import simplify
 from graphdial.io.source import Columns, Options, Source, Weight
 from graphdial.runtime.checks import one_of

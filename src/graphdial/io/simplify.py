@@ -1,7 +1,7 @@
 """The one place where a table of edges becomes a simple graph, as the reading options say."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -13,38 +13,39 @@ from graphdial.io.cells import numbers_in
 from graphdial.io.edges import EdgeTable, two_mode_labels
 from graphdial.io.headers import are_two_kinds
 from graphdial.io.source import Options
-from graphdial.runtime.arrays import Array, Ints, frozen
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen
 
 
 def simplify(table: EdgeTable, options: Options) -> Graph:
     """Return the graph of a table, read as the options say, with a record of what it leaves out."""
     table = _with_sides(_without_zeros(table, options), options.bipartite)
     weights, layers = _weights(table, options), _layers(table)
-    used = {*(LAYER + name for name in layers), *[options.weight_name] * (weights is not None)}
     directed = table.directed if options.directed is None else options.directed
-    rows: Any = slice(None)
-    pairs = table.pairs
-    if directed and table.both_ways is not None:
-        again = np.flatnonzero(table.both_ways & (pairs[:, 0] != pairs[:, 1]))
-        rows, pairs = np.append(np.arange(len(pairs)), again), np.r_[pairs, pairs[again, ::-1]]
-    # The two listings of an edge must not add up, so they are first taken as arcs.
-    as_arcs = table.mirrored and (directed is None or weights is not None)
-    graph = Graph(
+    pairs, rows = _as_arcs(table) if directed else (table.pairs, slice(None))
+    join = partial(
+        Graph,
         table.n,
         pairs,
-        directed=bool(directed) or as_arcs,
         weights=None if weights is None else weights[rows],
         layers={name: flags[rows] for name, flags in layers.items()},
     )
-    loops, repeats, had_direction = graph.dropped.loops, graph.dropped.repeats, bool(table.directed)
-    if as_arcs and not directed:
-        folded = _folded(graph)
-        had_direction |= folded is None and table.directed is None
-        graph = folded or (graph if directed is None else graph.undirected())
-    elif table.mirrored and not directed:
-        had_direction = table.directed is None and repeats < graph.m
-        repeats = max(repeats - graph.m, 0)
-    has_more = table.has_unread_data or bool(table.data.keys() - used)
+    if directed or not table.mirrored:
+        graph = join(directed=bool(directed))
+        loops, repeats, is_one_way = graph.dropped.loops, graph.dropped.repeats, False
+    elif directed is False and weights is None:
+        graph = join()
+        loops, repeats = graph.dropped.loops, max(graph.dropped.repeats - graph.m, 0)
+        is_one_way = graph.dropped.repeats < graph.m
+    else:
+        # The two listings of an edge must not add up, so they are first taken as arcs.
+        arcs = join(directed=True)
+        loops, repeats, folded = arcs.dropped.loops, arcs.dropped.repeats, _folded(arcs)
+        graph = folded or (arcs if directed is None else arcs.undirected())
+        is_one_way = folded is None
+    had_direction = is_one_way if table.directed is None else table.directed
+    has_more = table.has_unread_data or len(table.data) > len(layers) + (
+        weights is not None and options.weight_name in table.data
+    )
     lost_direction = had_direction and not graph.directed
     return graph.replace(
         labels=None if table.labels is None else frozen(table.labels),
@@ -53,6 +54,15 @@ def simplify(table: EdgeTable, options: Options) -> Graph:
         provenance=table.provenance,
         dropped=Dropped(loops, repeats, has_more, lost_direction, tuple(table.left_out)),
     )
+
+
+def _as_arcs(table: EdgeTable) -> tuple[Edges, Ints | slice]:
+    """Return the arcs that the rows stand for, and the row of each."""
+    pairs = table.pairs
+    if table.both_ways is None:
+        return pairs, slice(None)
+    again = np.flatnonzero(table.both_ways & (pairs[:, 0] != pairs[:, 1]))
+    return np.r_[pairs, pairs[again, ::-1]], np.append(np.arange(len(pairs)), again)
 
 
 def _folded(arcs: Graph) -> Graph | None:

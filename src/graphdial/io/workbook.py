@@ -6,6 +6,7 @@ import itertools
 import re
 import warnings
 import zipfile
+from collections.abc import Iterator
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
@@ -16,6 +17,9 @@ from graphdial.runtime.memory import require_memory
 _EDGE_SHEET = re.compile(r"edge|link|arc|tie|connection|relation|interaction|matrix", re.IGNORECASE)
 _NODE_SHEET = re.compile(r"node|vert(?:ex|ices)|attribute|element|people", re.IGNORECASE)
 _BYTES_HELD_A_BYTE = 8
+_MOST_CELLS = 2**25
+# Counted so, all of Excel's 2²⁰ rows are within the limit, and many more are not.
+_CELLS_IN_AN_EMPTY_ROW = 16
 
 
 def sheet_as_csv(file: IO[bytes], name: str | None, of_nodes: bool) -> tuple[IO[bytes], list[str]]:
@@ -30,22 +34,35 @@ def sheet_as_csv(file: IO[bytes], name: str | None, of_nodes: bool) -> tuple[IO[
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             sheets = {sheet.title: sheet for sheet in book.worksheets if _has_values(sheet)}
             name = _chosen(list(sheets), name, of_nodes)
-            rows = [list(map(_spelled, row)) for row in sheets[name].values]
+            rows = [_without_empty_end([*map(_spelled, row)]) for row in _rows(sheets[name])]
     except (LookupError, TypeError, AttributeError, ParseError) as error:
         raise ValueError(f"the workbook is damaged ({error})") from error
     # A sheet does not store the empty cells at the end of a row.
-    width = max(len(row) for row in map(_without_empty_end, rows))
-    require_memory(width * len(rows) * _BYTES_HELD_A_BYTE, "reading the sheet")
+    width = max(map(len, rows))
+    _check_size(width * sum(map(bool, rows)))
     padded = (row and row + [""] * (width - len(row)) for row in rows)
     csv.writer(text, lineterminator="\n").writerows(padded)
     others = [f"the sheet {title!r}" for title in sheets if title != name]
     return io.BytesIO(text.getvalue().encode()), others
 
 
-def _has_values(sheet: Any) -> bool:
+def _rows(sheet: Any) -> Iterator[tuple[object, ...]]:
     # Some programs write a wrong size, which would cut the sheet short.
     sheet.reset_dimensions()
-    return any(cell is not None for cell in itertools.chain.from_iterable(sheet.values))
+    cells = 0
+    for row in sheet.values:
+        _check_size(cells := cells + max(len(row), _CELLS_IN_AN_EMPTY_ROW))
+        yield row
+
+
+def _check_size(cells: int) -> None:
+    """Refuse a sheet that is too large. One far cell in a small file can make it so."""
+    if cells > _MOST_CELLS:
+        raise ValueError(f"a sheet spans over {_MOST_CELLS:,} cells; save it as CSV")
+
+
+def _has_values(sheet: Any) -> bool:
+    return any(cell is not None for cell in itertools.chain.from_iterable(_rows(sheet)))
 
 
 def _chosen(titles: list[str], asked: str | None, of_nodes: bool) -> str:

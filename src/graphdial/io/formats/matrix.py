@@ -1,6 +1,7 @@
 """Adjacency and incidence matrices as delimited text, with or without names on their sides."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 from unicodedata import normalize
@@ -122,7 +123,7 @@ def from_grid(grid: Grid, options: Options) -> EdgeTable:
     """Return the table of an adjacency matrix, or of one that joins rows to other columns."""
     for names in grid.rows, grid.columns:
         if len(set(names)) < len(names):
-            name = next(name for name in names if names.count(name) > 1)
+            name = Counter(names).most_common(1)[0][0]
             raise ValueError(f"the matrix has two rows or two columns named {name!r:.60}")
     square = None if options.bipartite else aligned(grid)
     if square is None and options.bipartite is False and grid.rows and grid.columns:

@@ -14,7 +14,7 @@ from graphdial.io.source import Source
 from graphdial.io.stream import Batch, EdgeStream, to_json
 
 _END_KEYS = (("source", "target"), ("from", "to"))
-_OF_CYTOSCAPE = ("SUID", "selected", "shared_name", "value")
+_OF_CYTOSCAPE = ("SUID", "selected", "shared_name")
 
 
 def read(source: Source) -> EdgeTable:
@@ -41,11 +41,7 @@ def read(source: Source) -> EdgeTable:
     else:
         check_distinct([str(node) for node in ids if node is not None])
         for node, values in zip(ids, nodes, strict=True):
-            is_cytoscape = "elements" in top
-            label = values.pop("name", None) if is_cytoscape else None
-            for name in _OF_CYTOSCAPE if is_cytoscape else ():
-                if name != "value" or str(values.get(name)) == str(node):
-                    values.pop(name, None)
+            label = _take_cytoscapes_own(node, values) if "elements" in top else None
             found.add_node(node, values, label)
     for link, source_id, target_id in zip(links, ends[::2], ends[1::2], strict=True):
         found.add_edge(source_id, target_id)
@@ -54,34 +50,32 @@ def read(source: Source) -> EdgeTable:
     return found.table()
 
 
+def _take_cytoscapes_own(node: object, values: dict[str, Any]) -> object:
+    """Remove what Cytoscape and NetworkX add to every node, and return the node's name."""
+    for name in _OF_CYTOSCAPE:
+        values.pop(name, None)
+    if str(values.get("value")) == str(node):
+        values.pop("value", None)
+    return values.pop("name", None)
+
+
 def _lists(document: Any) -> tuple[dict[str, Any], list[dict[str, Any]], list[dict[str, Any]]]:
     """Return the object that describes the graph, and the records of its nodes and its edges."""
     top = document if isinstance(document, dict) else {"elements": document}
     if "nodes" not in top and isinstance(top.get("graph"), dict) and "nodes" in top["graph"]:
         top = top["graph"]
-    holder = top.get("elements", top)
+    holder, nodes, links = top.get("elements", top), None, None
     if isinstance(holder, list):
         items = [_flat(item, is_edge=True) for item in holder]
-        is_edge = [any(first in item for first, _ in _END_KEYS) for item in items]
-        nodes, links = (
-            [i for i, e in zip(items, is_edge, strict=True) if e == want] for want in (False, True)
-        )
-        if links:
-            return top, nodes, links
+        nodes = [item for item in items if not item.keys() & {"source", "from"}]
+        links = [item for item in items if item.keys() & {"source", "from"}] or None
     elif isinstance(holder, dict) and ("elements" in top or holder.keys() & {"links", "edges"}):
         nodes, links = holder.get("nodes", []), holder.get("links") or holder.get("edges", [])
-        if isinstance(nodes, dict):
-            nodes = [{"id": node, **_flat(values)} for node, values in nodes.items()]
-        if isinstance(nodes, list) and isinstance(links, list):
-            is_own = isinstance(top.get("graph"), dict) and "graphdial" in top["graph"]
-            return (
-                top,
-                [n if is_own and isinstance(n, dict) else _flat(n) for n in nodes],
-                [_flat(e, True) for e in links],
-            )
-    raise ValueError(
-        "this JSON is no graph: it needs 'nodes' with 'links' or 'edges', or 'elements'"
-    )
+    if isinstance(nodes, dict):
+        nodes = [{"id": node, **_flat(values)} for node, values in nodes.items()]
+    if not isinstance(nodes, list) or not isinstance(links, list):
+        raise ValueError("this JSON has neither 'nodes' with 'links' or 'edges', nor 'elements'")
+    return top, [_flat(node) for node in nodes], [_flat(link, is_edge=True) for link in links]
 
 
 def _flat(item: Any, is_edge: bool = False) -> dict[str, Any]:

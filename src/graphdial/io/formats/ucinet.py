@@ -11,6 +11,7 @@ from graphdial.io.cells import as_id, numbers_in
 from graphdial.io.edges import EdgeTable
 from graphdial.io.source import Source
 from graphdial.runtime.arrays import Array, Edges
+from graphdial.runtime.checks import one_of
 
 _DATA = re.compile(r"\bdata[ \t]*:", re.IGNORECASE)
 _SECTION = re.compile(r"\b(?:(row|col|matrix|level)\w*[ \t]+)?labels[ \t]*:", re.IGNORECASE)
@@ -47,61 +48,68 @@ class _Side:
         return self.labels + [f"#{index + 1}" for index in range(len(self.labels), self.size)]
 
 
+class _Header:
+    """What a file says before its data."""
+
+    def __init__(self, text: str) -> None:
+        sizes = {key.lower(): edges.declared_nodes(int(size)) for key, size in _SIZE.findall(text)}
+        if "n" not in sizes and not {"nr", "nc"} <= sizes.keys():
+            raise ValueError("its header needs N, or NR and NC")
+        layout = found[1].lower() if (found := _FORMAT.search(text)) else "fullmatrix"
+        self.layout = one_of("its format", _SHORT.get(layout, layout), _SHORT.values())
+        self.has_diagonal = "absent" not in map(str.lower, _DIAGONAL.findall(text))
+        self.matrices = sizes.get("nm", 1)
+        embedded = {which.lower() for which in _EMBEDDED.findall(text)}
+        for keyword in _EMBEDDED, _FORMAT, _DIAGONAL:
+            text = keyword.sub(" ", text)
+        _, *pieces = _SECTION.split(text)
+        lists = {
+            (key or "").lower(): each for key, each in zip(pieces[::2], pieces[1::2], strict=True)
+        }
+        self.layer_names = _labels(lists.get("matrix", lists.get("level", "")), self.matrices)
+
+        def side(key: str, size: int) -> _Side:
+            labels = _labels(lists.get(key, lists.get("", "")), size)
+            return _Side(size, labels, bool(embedded & {key, ""}))
+
+        rows = side("row", sizes.get("nr", sizes.get("n", 0)))
+        columns = side("col", sizes.get("nc", sizes.get("n", 0)))
+        if rows.labels and columns.labels:
+            self.two_mode = rows.labels != columns.labels
+        else:
+            self.two_mode = "n" not in sizes
+        self.two_mode |= rows.size != columns.size or self.layout.endswith("2")
+        is_shared = not self.two_mode and rows.embedded == columns.embedded
+        self.rows, self.columns = rows, rows if is_shared else columns
+
+    def labels(self) -> Array | None:
+        named = [side for side in (self.rows, self.columns) if side.labels]
+        if named and self.two_mode:
+            return edges.two_mode_labels(self.rows.names(), self.columns.names())
+        return edges.as_labels(named[0].names()) if named else None
+
+
 def read(source: Source) -> EdgeTable:
     """Read a file's matrices, which become layers if there are several."""
-    header, *body = _DATA.split(source.text().data.decode(), maxsplit=1)
+    opening, *body = _DATA.split(source.text().data.decode(), maxsplit=1)
     if not body:
         raise ValueError("it has no 'DATA:'; the file may be cut short")
-    embedded = {which.lower() for which in _EMBEDDED.findall(header)}
-    sizes = {key.lower(): edges.declared_nodes(int(size)) for key, size in _SIZE.findall(header)}
-    layout = found[1].lower() if (found := _FORMAT.search(header)) else "fullmatrix"
-    layout, has_diagonal = (
-        _SHORT.get(layout, layout),
-        "absent" not in map(str.lower, _DIAGONAL.findall(header)),
-    )
-    if layout not in _SHORT.values():
-        raise ValueError(f"the format {layout!r:.40} is not one of {', '.join(_SHORT.values())}")
-    if "n" not in sizes and not {"nr", "nc"} <= sizes.keys():
-        raise ValueError("its header needs N, or NR and NC")
-    for keyword in _EMBEDDED, _FORMAT, _DIAGONAL:
-        header = keyword.sub(" ", header)
-    _, *pieces = _SECTION.split(header)
-    texts = {(key or "").lower(): text for key, text in zip(pieces[::2], pieces[1::2], strict=True)}
-    shape = [sizes.get(key, sizes.get("n", 0)) for key in ("nr", "nc")]
-    rows, columns = (
-        _Side(size, _labels(texts.get(key, texts.get("", "")), size), bool(embedded & {key, ""}))
-        for key, size in zip(("row", "col"), shape, strict=True)
-    )
-    differ = rows.labels and columns.labels and rows.labels != columns.labels
-    two_mode = bool(
-        shape[0] != shape[1]
-        or differ
-        or layout.endswith("2")
-        or ("n" not in sizes and not rows.labels)
-    )
-    if not two_mode:
-        rows.embedded |= columns.embedded and layout.endswith("1")
-        columns = rows if rows.embedded == columns.embedded else columns
-    count = sizes.get("nm", 1)
-    if "list" in layout:
-        parts = [_read_list(text, layout, rows, columns) for text in body[0].split("!", count - 1)]
+    header = _Header(opening)
+    if "list" in header.layout:
+        parts = [_read_list(text, header) for text in body[0].split("!", header.matrices - 1)]
     else:
-        parts = _read_matrices(_words(body[0]), layout, has_diagonal, count, rows, columns)
+        parts = _read_matrices(_words(body[0]), header)
     pairs, values = (np.concatenate(each) for each in zip(*parts, strict=True))
-    table = edges.from_entries(shape, pairs, values, two_mode)
-    if layout.endswith("half"):
+    shape = header.rows.size, header.columns.size
+    table = edges.from_entries(shape, pairs, values, header.two_mode)
+    table.labels = header.labels()
+    if header.layout.endswith("half"):
         table.directed, table.both_ways = False, np.ones(len(pairs), bool)
     if len(parts) > 1:
-        names = _labels(texts.get("matrix", texts.get("level", "")), count)
+        is_named = len(set(header.layer_names)) == len(parts)
         layer = np.repeat(np.arange(len(parts)), [len(each) for each, _ in parts])
-        for index in range(len(parts)):
-            table.data[LAYER + (names[index] if len(names) == count else str(index + 1))] = (
-                layer == index
-            )
-    if two_mode and (rows.labels or columns.labels):
-        table.labels = edges.two_mode_labels(rows.names(), columns.names())
-    elif rows.labels or columns.labels:
-        table.labels = edges.as_labels((rows if rows.labels else columns).names())
+        for index, name in enumerate(header.layer_names if is_named else range(1, len(parts) + 1)):
+            table.data[f"{LAYER}{name}"] = layer == index
     return table
 
 
@@ -115,7 +123,8 @@ def _labels(text: str, count: int) -> list[str]:
     return words if len(words := _words(text)) == count or len(lines) != count else lines
 
 
-def _read_list(text: str, layout: str, rows: _Side, columns: _Side) -> tuple[Edges, Array]:
+def _read_list(text: str, header: _Header) -> tuple[Edges, Array]:
+    layout, rows, columns = header.layout, header.rows, header.columns
     pairs, values = [], []
     for first, *others in filter(None, map(_words, text.replace("!", "").splitlines())):
         node, is_edge = rows.id(first), layout.startswith("edge")
@@ -126,9 +135,9 @@ def _read_list(text: str, layout: str, rows: _Side, columns: _Side) -> tuple[Edg
     return np.array(pairs, np.int64).reshape(-1, 2)[numbers != 0], numbers[numbers != 0]
 
 
-def _read_matrices(
-    words: list[str], layout: str, has_diagonal: bool, count: int, rows: _Side, columns: _Side
-) -> list[tuple[Edges, Array]]:
+def _read_matrices(words: list[str], header: _Header) -> list[tuple[Edges, Array]]:
+    layout, rows, columns = header.layout, header.rows, header.columns
+    has_diagonal, count = header.has_diagonal, header.matrices
     height, width = rows.size, columns.size
     cells = height * width if layout == "fullmatrix" else height * (height + 1) // 2
     each = cells - (not has_diagonal) * min(height, width)
