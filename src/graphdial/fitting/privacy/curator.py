@@ -100,8 +100,9 @@ class Curator:
         """Return the sum of the local clusterings. The sensitivity is ``cap`` + 2.
 
         A corner of degree d weighs 1 / C(d, 2), rounded down, and no edge's load is above ``cap``.
-        All the corners at u weigh at most 1, with or without the new edge, so the sum moves by at
-        most 1 for u, 1 for v, and ``cap`` for the new edge's own load.
+        All the corners at u weigh at most 1, with or without the new edge, so the new ones add at
+        most 1 and the old ones lose at most 1. So it is at v, and the new edge's own load adds at
+        most ``cap``.
         """
         degrees = self._graph.degrees.astype(np.int64)
         weights = _WHOLE_NODE // (degrees * (degrees - 1) // 2).clip(1)
@@ -117,7 +118,8 @@ class Curator:
         """
         factors = np.minimum(self._graph.degrees.astype(np.int64), bound) - centre
         products = factors[self._graph.edges[:, 0]] * factors[self._graph.edges[:, 1]]
-        return self._answer("degree_products", products, product_sensitivity(centre, bound), 1)
+        most = max(bound - centre, centre - 1, 1)
+        return self._answer("degree_products", products, most**2 + 2 * most * (bound - 1), 1)
 
     def _loads(self, weights: Ints, cap: int) -> Ints:
         """Return each edge's load: the weight of the corners opposite it, up to ``cap``.
@@ -134,12 +136,6 @@ class Curator:
         scale = scale_for(sensitivity, self._unspent.pop(query))
         total = sum(np.add.reduceat(terms, np.arange(0, len(terms), _TERMS_A_SUM)).tolist())
         return Noisy(with_noise([total], scale)[0] / unit, scale / unit)
-
-
-def product_sensitivity(centre: int, bound: int) -> int:
-    """Return the sensitivity of `Curator.degree_products`."""
-    largest = max(bound - centre, centre - 1, 1)
-    return largest**2 + 2 * largest * (bound - 1)
 
 
 @kernel

@@ -12,16 +12,14 @@ from graphdial.fitting.privacy.curator import (
     Curator,
     Noisy,
     NoisyDegrees,
-    product_sensitivity,
 )
 from graphdial.measures.triangles import count_wedges
 from graphdial.runtime.arrays import Floats, Ints
 
 _SCALES_OF_A_REAL_HUB = 4
 """Rows count as hubs if they stand this many scales above the split. Noise rarely gets so far."""
-_NOISE_AIMED_AT = 0.01
-"""Bounds are as loose as this scale of noise in a figure allows, since a tight one biases it."""
-_LEAST_CAP, _LEAST_DEVIATIONS_KEPT = 2, 2.0
+_NOISE_IN_CLUSTERING, _LEAST_CAP = 0.005, 2
+"""At ε = 1 the cap is as loose as this scale of noise allows, since a tight one loses triangles."""
 _USUAL_SIZE = 0.25
 """The mean size of a figure, before anything is known of the network."""
 
@@ -51,40 +49,30 @@ def figures(curator: Curator, counts: Ints, epsilon: float) -> dict[str, float]:
         return {}
     bound = min(len(counts) - 1, LARGEST_BOUND)
     # A larger ε goes half to a looser cap and half to less noise.
-    affordable = _NOISE_AIMED_AT / 2 * SHARES["clustering"] * math.sqrt(epsilon) * n
+    affordable = _NOISE_IN_CLUSTERING * SHARES["clustering"] * math.sqrt(epsilon) * n
     cap = round(min(max(affordable, _LEAST_CAP), bound, LARGEST_CAP))
     found = {
-        "transitivity": _likeliest(curator.triangles(bound), wedges / 3, 0),
-        "clustering": _likeliest(curator.clustering(cap), n, 0),
+        "transitivity": _posterior_median(curator.triangles(bound), wedges / 3, 0),
+        "clustering": _posterior_median(curator.clustering(cap), n, 0),
     }
     if np.count_nonzero(counts[1 : bound + 1]) > 1:
-        found["assortativity"] = _assortativity(curator, degrees * counts, bound, epsilon)
+        found["assortativity"] = _assortativity(curator, degrees * counts, bound)
     return found
 
 
-def _assortativity(curator: Curator, ends: Ints, bound: int, epsilon: float) -> float:
-    """Estimate the correlation of degrees, clipped where the hubs would call for too much noise."""
-    edges = ends.sum() / 2
-    mean, variance = _moments(ends, bound)
-    lowest = math.ceil(mean + _LEAST_DEVIATIONS_KEPT * math.sqrt(variance))
-    affordable = _NOISE_AIMED_AT * SHARES["degree_products"] * epsilon * edges
-    while bound > lowest and product_sensitivity(round(mean), bound) > affordable * variance:
-        bound = max(int(0.9 * bound), lowest)
-        mean, variance = _moments(ends, bound)
+def _assortativity(curator: Curator, ends: Ints, bound: int) -> float:
+    """Estimate the correlation of degrees, given how many edges' ends there are at each degree."""
+    degrees, edges = np.arange(len(ends)).clip(0, bound), ends.sum() / 2
+    mean = float(np.average(degrees, weights=ends))
+    variance = float(np.average((degrees - mean) ** 2, weights=ends))
+    # Centred products need less noise, and an error in the mean hardly moves them.
     products, scale = curator.degree_products(round(mean), bound)
     centred = Noisy(products - edges * (mean - round(mean)) ** 2, scale)
-    return _likeliest(centred, edges * variance, -1)
+    return _posterior_median(centred, edges * variance, -1)
 
 
-def _moments(ends: Ints, bound: int) -> tuple[float, float]:
-    """Return the mean and variance of the degree at an edge's end, clipped to ``bound``."""
-    clipped = np.arange(len(ends)).clip(0, bound)
-    mean = float(np.average(clipped, weights=ends))
-    return mean, float(np.average((clipped - mean) ** 2, weights=ends))
-
-
-def _likeliest(answer: Noisy, divisor: float, least: float) -> float:
-    """Return the posterior median of a figure from ``least`` to 1, which is answer / divisor.
+def _posterior_median(answer: Noisy, divisor: float, least: float) -> float:
+    """Estimate answer / divisor, a figure that lies between ``least`` and 1.
 
     Where noise drowns the answer this gives an ordinary value, and clipping would give an extreme.
     """
