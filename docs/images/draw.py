@@ -8,13 +8,13 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
+from graphdial.engine.solved.sampler import SolvedDraw
+from graphdial.models.tuned.calibration import Knobs
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LogNorm
 from PIL import Image
 
 import graphdial as gd
-from graphdial.engine.solved.sampler import SolvedDraw
-from graphdial.models.tuned.calibration import Knobs
 
 SETTINGS = {
     "exponent": [{"exponent": 6}, {"exponent": 2.3}],

@@ -99,9 +99,9 @@ def test_estimates_miss_by_their_standard_errors(client, in_memory, tmp_path, mo
 
 
 def test_a_tuned_graph_is_the_one_drawn_in_memory(client, tmp_path):
-    model = gd.Dialled(n=120_000, mean_degree=20, exponent=2.8, knobs=(-0.4, -0.4, 0, 0))
+    model = gd.Dialled(n=210_000, mean_degree=20, exponent=2.8, level=1)
     assert model.write(tmp_path, rng=1, scheduler=client).graph == model.sample(rng=1)
-    assert len(parts_of(tmp_path)) == 2
+    assert len(parts_of(tmp_path)) == 4
 
 
 @pytest.mark.parametrize(

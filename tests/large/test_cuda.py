@@ -13,11 +13,8 @@ import graphdial as gd
 from graphdial.engine.blocks import plan as block_plan
 from graphdial.engine.cuda.finding import find_gpu
 from graphdial.engine.cuda.nodes import all_nodes
-from graphdial.engine.solved import sampler
-from graphdial.engine.solved.tiling import Tiling
 from graphdial.engine.spatial import populations
 from graphdial.models import base
-from graphdial.models.tuned import base as tuned
 
 DEGREES = np.repeat([1, 2, 5, 40, 300], [3000, 2000, 900, 95, 5])
 HEAVY = {"rho": 6, "lam": 4, "weights": gd.Pareto(1.5)}
@@ -42,15 +39,12 @@ MODELS = {
 }
 REQUESTS = {
     "hubs": {"exponent": 2.5, "clustering": 0.4, "rank_assortativity": 0.1},
-    "nearly regular": {"degrees": [4] * 3000, "n": None, "mean_degree": None, "clustering": 0.2},
-    "connected": {"exponent": 3, "connected": True},
     "no edges": {"mean_degree": 0},
 }
 ONE_OF_EACH_RULE = {
     **{name: MODELS[name] for name in ("coins", "kernel", "hyperbolic", "hscm", "given degrees")},
     "warm": (gd.GIRG(mean_degree=10, exponent=2.5, temperature=0.5), 3_000),
     "warm disk": (gd.Hyperbolic(mean_degree=10, exponent=2.5, temperature=0.5), 3_000),
-    "solved": (gd.Dialled(n=500, degrees=[4], counts=[500], knobs=(-0.5, -0.5, 0, 0)), None),
     "64 bits": (gd.Hyperbolic(radius=44, exponent=2.5), 3_000),
 }
 
@@ -81,18 +75,11 @@ def test_the_device_draws_the_edges_of_the_cpu(device, model, n):
 
 
 @pytest.mark.parametrize("asked", REQUESTS.values(), ids=REQUESTS)
-def test_the_device_solves_for_the_edges_of_the_cpu(device, asked):
+def test_a_tuned_graph_is_delivered_on_the_device(device, asked):
     model = gd.dial(**{"n": 3000, "mean_degree": 8} | asked)
     graph, on_cpu = model.sample(rng=5, device="cuda"), model.sample(rng=5)
     assert graph.device_edges.shape == (on_cpu.m, 2)
     assert graph == on_cpu
-
-
-def test_a_large_tuned_graph_is_solved_by_tiles_and_judged_by_estimates(device, monkeypatch):
-    model = gd.dial(n=6000, mean_degree=8, exponent=3, clustering=0.3)
-    monkeypatch.setattr(sampler, "tiling_for", lambda recipe: Tiling(4))
-    monkeypatch.setattr(tuned, "MOST_EDGES_MEASURED", 0)
-    assert model.sample(rng=5, device="cuda") == model.sample(rng=5)
 
 
 def test_unlikely_pairs_come_from_the_cpu_with_a_warning(device):

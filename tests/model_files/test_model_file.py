@@ -27,7 +27,6 @@ MODELS = {
     ),
     "configuration": gd.Configuration(degrees=[3, 2, 2, 2, 1], swaps_per_edge=20),
     "dense-hscm": gd.DenseHSCM(alpha=2, density=0.25),
-    "dialled": gd.Dialled(n=50, mean_degree=4, clustering=0.3, knobs=(-0.3, -0.3, 0, 0)),
     "geometric": gd.Geometric(mean_degree=6, dimension=3),
     "girg": gd.GIRG(mean_degree=6, exponent=2.5, temperature=0.5),
     "gnm": gd.Gnm(m=70),
@@ -37,20 +36,6 @@ MODELS = {
     "hyperbolic": gd.Hyperbolic(mean_degree=6, exponent=2.5),
     "hypersoft-configuration": gd.HypersoftConfiguration(weights=stats.gamma(2, scale=3)),
     "soft-configuration": gd.SoftConfiguration(degrees=[4, 4, 2, 2, 2, 2]),
-    "twin": gd.Twin(
-        n=50,
-        degrees=[2, 3, 6],
-        counts=[20, 21, 9],
-        clump_sizes=[1, 3, 3],
-        clump_densities=[0, 1, 1],
-        classes=[0, 0, 1],
-        connected=[True, True],
-        levels=[-0.2, -0.5],
-        affinities=[[0.9, 1.2], [1.2, 0.6]],
-        transitivity=0.25,
-        clustering=0.3,
-        tail_index=2.5,
-    ),
     "w-random": gd.WRandom(graphon=[[0.5, 0.1], [0.1, 0.3]]),
 }
 JSON_VALUES = st.recursive(
@@ -78,6 +63,19 @@ def test_version_1_files_load(name):
     assert file.find_class(name) is type(MODELS[name])
 
 
+@pytest.mark.parametrize("name", ["dialled", "twin", "twin-with-distance"])
+def test_tuned_models_of_version_1_meet_the_figures_that_they_store(name):
+    stored = json.loads((VERSION_1 / f"{name}.json").read_text())["parameters"]
+    graph = gd.load(VERSION_1 / f"{name}.json").sample(rng=1)
+    assert graph.n == stored["n"]
+    if stored["degrees"]:
+        degrees = np.repeat(stored["degrees"]["values"], stored["counts"]["values"])
+        assert gd.degree_ks(graph, degrees) <= 1.5 / graph.n + 0.005
+    for figure in "transitivity", "clustering", "assortativity", "giant_share", "mean_distance":
+        if (value := stored.get(figure)) is not None:
+            assert getattr(gd, figure)(graph) == pytest.approx(value, abs=0.02, rel=0.08)
+
+
 @pytest.mark.parametrize("name", MODELS)
 @pytest.mark.parametrize("extension", [".json", ".json.gz"])
 def test_a_saved_model_comes_back_equal(name, extension, tmp_path):
@@ -99,7 +97,7 @@ def test_a_loaded_model_draws_the_same_graph(tmp_path):
         ("0 1\n1 2", "not JSON"),
         ("[" * 100_000, "not JSON"),
         ("[1, 2]", "not a model file"),
-        (document(version=2), "version 2.*upgrade"),
+        (document(version=3), "version 3.*upgrade"),
         (document(version="1"), "version must be"),
         (document(name="read"), "one of .*HSCM.* not 'read'"),
         (document(name="Pareto"), "not 'Pareto'"),

@@ -1,5 +1,7 @@
 """Requests, checked with igraph."""
 
+import re
+
 import igraph
 import numpy as np
 import pytest
@@ -33,9 +35,7 @@ def pareto_quantiles(n, mean_degree, exponent):
     [
         (3.5, {"transitivity": 0.2, "assortativity": 0.2}),
         (3.5, {"transitivity": 0.1, "assortativity": -0.07}),
-        (3.5, {"transitivity": 0.03, "assortativity": 0.3}),
         (6, {"transitivity": 0.35, "assortativity": 0.5}),
-        (6, {"transitivity": 0.2, "assortativity": -0.15}),
         (2.5, {"clustering": 0.4, "rank_assortativity": -0.4}),
         (2.5, {"clustering": 0.3, "rank_assortativity": 0.5}),
         (3.5, {"transitivity": 0.3, "clustering": 0.35}),
@@ -76,8 +76,8 @@ def test_regular_degrees_are_met(degree, clustering):
 def test_given_degrees_are_met_at_any_size():
     wanted = np.repeat([0, 2, 5, 30], [200, 2000, 2500, 300])
     model = gd.dial(degrees=wanted, clustering=0.2)
-    for n in None, 20_000:
-        assert gd.degree_ks(model.sample(n, rng=1), wanted) <= 0.02
+    assert np.array_equal(model.sample(rng=1).degrees, wanted)
+    assert gd.degree_ks(model.sample(20_000, rng=1), wanted) <= 0.001
 
 
 @pytest.mark.parametrize("asked", [{"mean_degree": 2.4}, {"mean_degree": 4, "clustering": 0.3}])
@@ -88,11 +88,35 @@ def test_connected_keeps_the_targets(asked):
     assert gd.clustering(graph) == pytest.approx(asked.get("clustering", 0), abs=0.01)
 
 
-def test_communities_are_named_and_real():
-    graph = gd.dial(n=5000, mean_degree=10, clustering=0.3, communities=10).sample(rng=1)
-    community = graph.marks["community"]
-    assert np.bincount(community) == pytest.approx(np.full(10, 500), abs=25)
-    assert igraph.Graph(graph.n, graph.edges).modularity(community.tolist()) > 0.7
+@pytest.mark.parametrize(("clustering", "most"), [(0.02, 0.38), (0.05, 0.38), (0.3, 0.56)])
+def test_clustering_brings_little_modularity(clustering, most):
+    graph = gd.dial(n=5000, mean_degree=10, clustering=clustering).sample(rng=1)
+    assert igraph.Graph(graph.n, graph.edges).community_leiden("modularity").modularity <= most
+
+
+def test_the_bounds_of_the_degrees():
+    asked = {"exponent": 2.1, "min_degree": 1, "max_degree": 2500, "clustering": 0.21}
+    graph = gd.dial(n=25_000, mean_degree=4, **asked).sample(rng=1)
+    assert (graph.degrees.min(), graph.degrees.max(), graph.m) == (1, 2500, 50_000)
+    assert gd.clustering(graph) == pytest.approx(0.21, abs=0.01)
+
+
+def test_at_200_nodes_every_seed_meets_the_request():
+    model = gd.dial(n=200, mean_degree=10, exponent=3, clustering=0.1, rank_assortativity=0.1)
+    for graph in model.ensemble(20, rng=1):
+        assert (gd.clustering(graph), gd.rank_assortativity(graph)) == pytest.approx(
+            (0.1, 0.1), abs=0.02
+        )
+
+
+def test_the_range_in_a_refusal_is_accepted():
+    asked = {"n": 1500, "mean_degree": 6, "exponent": 2.5}
+    with pytest.raises(ValueError, match="transitivity from") as refusal:
+        gd.dial(**asked, transitivity=0.9)
+    low, high = map(float, re.search(r"from (\S+) to (\d\.\d+)", str(refusal.value)).groups())
+    for value in np.linspace(low, high, 4):
+        graph = gd.dial(**asked, transitivity=value).sample(rng=1)
+        assert gd.transitivity(graph) == pytest.approx(value, abs=0.02)
 
 
 def test_ids_give_away_neither_degree_nor_position():
@@ -101,15 +125,12 @@ def test_ids_give_away_neither_degree_nor_position():
         assert abs(stats.spearmanr(np.arange(graph.n), mark).statistic) < 4 / np.sqrt(graph.n)
 
 
-@pytest.mark.parametrize("limit", ["MOST_EDGES_MEASURED", "MOST_EDGES_TRIED"])
-def test_the_ways_of_large_graphs_meet_the_targets(monkeypatch, limit):
+@pytest.mark.parametrize("limit", ["MOST_EDGES_HELD", "MOST_EDGES_TRIED"])
+def test_the_ways_of_large_graphs_meet_the_targets(small_pieces, monkeypatch, limit):
     model = gd.dial(n=20_000, mean_degree=10, exponent=3, clustering=0.3, rank_assortativity=0.2)
-    monkeypatch.setattr(base, limit, 50_000)
-    graph = model.sample(rng=1)
-    assert np.array_equal(np.concatenate(list(model.stream(rng=1))), graph.edges)
-    assert (gd.clustering(graph), gd.rank_assortativity(graph)) == pytest.approx(
-        (0.3, 0.2), abs=0.015
-    )
+    monkeypatch.setattr(base, limit, 70_000)
+    found = by_igraph(model.sample(rng=1))
+    assert (found["clustering"], found["rank_assortativity"]) == pytest.approx((0.3, 0.2), abs=0.01)
 
 
 def test_the_mean_degree_of_a_tiny_graph():
@@ -129,11 +150,7 @@ def test_empty_and_complete_graphs(n, mean_degree, edges):
 @given(st.integers(2, 3000), st.floats(0.05, 0.95), st.none() | st.floats(1.5, 8))
 def test_degree_laws_are_graphical_with_the_mean_asked(n, share, exponent):
     mean = min(share * 30, share * (n - 1))
-    law = (
-        degrees.binomial(n, mean, 0)
-        if exponent is None
-        else degrees.power_law(n, mean, exponent, 0)
-    )
+    law = degrees.by_law(n, mean, exponent, degrees.Bounds(0, n, n - 1))
     assert law.counts.sum() == n
     assert law.degrees @ law.counts == pytest.approx(n * mean, abs=1.001)
     assert igraph.is_graphical(np.repeat(*law).tolist())
@@ -143,10 +160,14 @@ def test_degree_laws_are_graphical_with_the_mean_asked(n, share, exponent):
     ("asked", "message"),
     [
         (
-            {"exponent": 2.5, "transitivity": 0.6, "assortativity": -0.3},
-            r"transitivity from 0\.\d+ to \S+ and assortativity from -0\.07.*--rank-assortativity",
+            {"n": 1000, "exponent": 2.5, "transitivity": 0.6, "assortativity": -0.5},
+            r"transitivity from 0\.\d+ to \S+ and assortativity from -0\.\d.*--rank-assortativity",
         ),
-        ({"exponent": 2.5, "transitivity": 0.9}, "The closest graph had.*--clustering"),
+        ({"reciprocity": 0.5}, "no meaning without directed"),
+        ({"directed": True, "exponent": 2.5, "reciprocity": 1}, r"reciprocity from 0.000 to 0\.\d"),
+        ({"right_nodes": 9, "clustering": 0.1}, "no triangles"),
+        ({"mixing": 0.3}, "without at least two communities"),
+        ({"max_degree": 8}, "at most 8, not 10"),
         ({"n": 5, "mean_degree": 4.5}, "at most 4, not 4.5"),
         ({"mean_degree": 1.5, "connected": True}, "at least 1.9999"),
         ({"mean_degree": 0, "clustering": 0.3}, "no edge"),

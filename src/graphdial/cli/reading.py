@@ -118,19 +118,3 @@ class Options(NamedTuple):
 def listed(names: str | None) -> list[str] | None:
     """Return the names in an option such as ``--keep A,B``."""
     return None if names is None else [name.strip() for name in names.split(",")]
-
-
-def read_graph(
-    path: Path,
-    format: str | None = None,
-    columns: str | None = None,
-    separator: str | None = None,
-    header: bool | None = None,
-    encoding: str | None = None,
-    *,
-    threads: int | None = None,
-) -> "Graph":
-    """Read a graph."""
-    return Options(
-        format=format, columns=columns, separator=separator, header=header, encoding=encoding
-    ).read(path, threads)

@@ -1,6 +1,7 @@
 """``graphdial twin``."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +17,7 @@ GrowHubs = Annotated[
 def twin(
     file: reading.GraphFile,
     output: writing.Output,
+    how: reading.Options,
     scale: Annotated[
         float | None, Option(metavar="X", help="The twin's nodes over the network's. [default: 1]")
     ] = None,
@@ -24,20 +26,19 @@ def twin(
     html: Annotated[
         Path | None, Option(metavar="REPORT.html", help="Also write a page that compares the two.")
     ] = None,
-    communities: tuned.Communities = 1,
+    communities: Annotated[
+        int, Option(min=1, help="Make this many equal communities in place of the network's own.")
+    ] = 1,
     node_data: writing.NodeData = None,
     classes: tuned.Classes = None,
+    class_sizes: tuned.ClassSizes = None,
     homophily: tuned.Homophily = None,
     features: tuned.Features = None,
+    separation: tuned.Separation = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
     device: writing.Device = writing.Devices.cpu,
     scheduler: writing.Scheduler = None,
-    format: reading.Format = None,
-    columns: reading.Columns = None,
-    separator: reading.Separator = None,
-    header: reading.Header = None,
-    encoding: reading.Encoding = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Make a synthetic twin of a network, at any size.
@@ -49,20 +50,20 @@ def twin(
         raise BadParameter("give --scale or --nodes, not both")
     if scale is not None and not 0 < scale < math.inf:
         raise BadParameter(f"it must be a finite number above 0, not {scale}", param_hint="--scale")
-    task = tuned.Task(node_data, classes, homophily, features)
+    task = tuned.Task(node_data, classes, class_sizes, homophily, features, separation)
     task.check(scheduler)
-    writing.keep_apart(file, output, node_data, html)
 
     from graphdial.fitting.twin import fit
     from graphdial.io.atomic import check_writable
     from graphdial.io.write import check_destination
+    from graphdial.measures.summary import measure
     from graphdial.models.base import MOST_EDGES_HELD
 
     if scheduler is None:
         check_destination(output)
     if html is not None:
         check_writable(html)
-    real = reading.read_graph(file, format, columns, separator, header, encoding, threads=threads)
+    real = how.read(file, threads)
     n = round(real.n * (scale or 1)) if nodes is None else nodes
     if html is not None and max(n, real.m * n / max(real.n, 1)) > 0.9 * MOST_EDGES_HELD:
         raise ValueError("a twin this large is not held in memory, so --html cannot compare it")
@@ -83,5 +84,7 @@ def twin(
         from graphdial.evaluation.comparison import compare
 
         compare(real, written.graph, names=[file.name, "twin"], threads=threads).save_html(html)
-    further = tuned.further_results(model, written, threads)
-    writing.report(written, model.expected(n), "observed", as_json, further)
+    observed = {**model.expected(n), **measure(real, threads)}
+    further = tuned.further_results(model, written, observed, threads)
+    remarks = partial(tuned.missed_figures, observed, n == real.n)
+    writing.report(written, observed | {"degree_ks": 0.0}, "observed", as_json, further, remarks)

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -23,7 +23,8 @@ class Devices(StrEnum):
     cuda = "cuda"
 
 
-def _count(text: str) -> int:
+def count(text: str) -> int:
+    """Read a whole number, which may be written as 5e7."""
     if not float(text).is_integer():
         raise BadParameter(f"{text} is not a whole number")
     return int(float(text))
@@ -42,7 +43,7 @@ Output = Annotated[
 ]
 Nodes = Annotated[
     int | None,
-    Option("--nodes", metavar="N", parser=_count, help="The number of nodes, as in 5000 or 5e7."),
+    Option("--nodes", metavar="N", parser=count, help="The number of nodes, as in 5000 or 5e7."),
 ]
 Format = Annotated[
     str | None,
@@ -65,13 +66,6 @@ Scheduler = Annotated[
         help="Draw on a Dask cluster, into a folder of parts. 'local' starts one here.",
     ),
 ]
-
-
-def keep_apart(*paths: str | Path | None) -> None:
-    """Refuse to write one of a command's files over another, such as a twin over its network."""
-    named = [os.path.realpath(path) for path in paths if path is not None and str(path) != "-"]
-    for path in {path for path in named if named.count(path) > 1}:
-        raise BadParameter(f"{path} is given twice, and one use would overwrite the other")
 
 
 def write_sample(
@@ -112,10 +106,12 @@ def report(
     heading: str,
     as_json: bool,
     extra: Mapping[str, Any] | None = None,
+    remarks: Callable[[Mapping[str, Any]], list[str]] | None = None,
 ) -> None:
     """Print what was written beside what was ``expected``, in a column called ``heading``.
 
-    ``extra`` holds further results by name, such as a degree error.
+    ``extra`` holds further results by name, such as a degree error. ``remarks`` makes sentences
+    of all the results.
     """
     from graphdial.io.atomic import descriptor
     from graphdial.models.written import MEANS_OVER_NODES
@@ -127,12 +123,14 @@ def report(
         extra[name] *= drawn / max(measures.nodes, 1)
     file = sys.stderr if descriptor(written.path) == 1 else sys.stdout
     unmeasured = [name for name in expected if name not in measures and name not in extra]
+    notes = remarks({**measures, **extra}) if remarks else []
     if as_json:
         about = {
             heading: dict(expected),
             "standard_errors": measures.standard_errors,
             "undefined": measures.undefined,
             "unmeasured": unmeasured,
+            "notes": notes,
         }
         facts = {"seed": written.seed, "output": os.fspath(written.path)}
         console.print_json({**measures, **extra, **about, **facts}, file)
@@ -153,4 +151,6 @@ def report(
     console.print_table(["statistic", *columns], rows, file)
     for name, reason in measures.undefined.items():
         print(f"{name} is undefined: {reason}", file=file)
+    for note in notes:
+        print(note, file=file)
     print(f"Seed {written.seed}, written to {written.path}", file=file)

@@ -7,7 +7,7 @@ import hashlib
 
 import numpy as np
 
-from graphdial.runtime.arrays import Floats
+from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import formula, kernel
 
 Key = np.uint64
@@ -47,3 +47,16 @@ def uniforms(key: Key, first: int, count: int) -> Floats:
 def _fill_uniforms(draws: Floats, key: Key, first: int) -> None:
     for index in range(len(draws)):
         draws[index] = uniform(key, first + index)
+
+
+def uniforms_at(key: Key, counters: Ints) -> Floats:
+    """Return the uniform draws of a stream that these counters name."""
+    draws = np.empty(len(counters))
+    _fill_uniforms_at(draws, key, counters.astype(np.int64, copy=False))
+    return draws
+
+
+@kernel
+def _fill_uniforms_at(draws: Floats, key: Key, counters: Ints) -> None:
+    for index in range(len(draws)):
+        draws[index] = uniform(key, counters[index])

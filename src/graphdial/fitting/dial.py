@@ -1,19 +1,21 @@
 """Make the tuned model that meets a request."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdial.models.graphical import require_graphical
-from graphdial.models.tuned.base import Drawn
-from graphdial.models.tuned.calibration import Knobs, Trial, gaps
-from graphdial.models.tuned.dialled import CHANCE_LEVEL, Dialled, allowed_gap
-
-_LARGE_CLUMPS = Knobs(0.65, 0.65)
-_HOPELESS_GAP = 0.05
-"""A pilot this far short of its clustering is not worth trying at full size."""
+from graphdial.fitting.reach import accepted
+from graphdial.models.graphical import (
+    degree_sequence,
+    require_equal_sums,
+    require_graphical,
+    require_whole,
+)
+from graphdial.models.tuned.dialled import Dialled
+from graphdial.runtime.arrays import Ints
+from graphdial.runtime.checks import whole_number
 
 
 def dial(
@@ -21,36 +23,72 @@ def dial(
     n: int | None = None,
     mean_degree: float | None = None,
     exponent: float | None = None,
+    min_degree: int | None = None,
+    max_degree: int | None = None,
     degrees: ArrayLike | None = None,
     transitivity: float | None = None,
     clustering: float | None = None,
     assortativity: float | None = None,
     rank_assortativity: float | None = None,
-    communities: int = 1,
     connected: bool = False,
+    communities: int = 1,
+    community_exponent: float | None = None,
+    community_sizes: ArrayLike | None = None,
+    mixing: float | None = None,
+    attributes: Any = None,
+    degree_column: str | None = None,
+    within: str | None = None,
+    cliques: bool = False,
+    mixing_matrix: Mapping[str, Any] | None = None,
+    directed: bool = False,
+    out_exponent: float | None = None,
+    reciprocity: float | None = None,
+    right_nodes: int | None = None,
+    right_exponent: float | None = None,
+    bipartite_clustering: float | None = None,
+    edge_weights: Any = None,
+    weight_overlap: float | None = None,
     threads: int | None = None,
 ) -> Dialled:
     """Return a model whose every graph has these degrees, clustering and assortativity.
 
-    From 20,000 nodes up each target is met within 0.01, whatever the seed. A target left out is
-    neutral: Poisson degrees, no more clustering than chance, no bias in who joins whom.
+    Each target is met within 0.02, and from 20,000 nodes up within 0.01, whatever the seed. A
+    target left out is neutral: Poisson degrees, no more clustering than chance, no bias in who
+    joins whom.
 
     Parameters
     ----------
     n, mean_degree
-        The number of nodes and their mean degree.
-    exponent
-        γ in P(degree = k) ∝ k^−γ.
+        The number of nodes and their mean degree, or their arcs per node if ``directed``.
+    exponent, min_degree, max_degree
+        γ in P(degree = k) ∝ k^−γ, and the bounds of the law.
     degrees
-        The degrees outright, in place of the three above. They are dealt to the ids at random.
+        Node i's degree, in place of all the above. If ``directed``, rows of in- and out-degree.
     transitivity, clustering
         3 × triangles / wedges, and the mean local coefficient. Either or both.
     assortativity, rank_assortativity
         Pearson's or Spearman's correlation of the degrees at an edge's ends.
-    communities
-        How many communities of equal size to make. A graph's ``marks["community"]`` names them.
     connected
         Make one component.
+    communities, community_exponent, community_sizes
+        How many communities to make, equal or with P(size = s) ∝ s^−exponent; or their sizes. A
+        graph's ``marks["community"]`` names them.
+    mixing
+        The share of edges between communities: by default 0.1, and 0 with ``within``.
+    attributes
+        A table whose rows are the nodes: a file, a mapping of columns or a data frame.
+    degree_column, within, cliques
+        Its column of degrees, its column of groups such as schools, and whether to join everyone
+        in a group. A person with an empty cell has no edges, and counts in no mean that is asked.
+    mixing_matrix
+        ``{column: matrix}``, where [a, b] is the mean contacts that an a has among the b. It is
+        balanced by the groups' sizes, and sets the mean degree unless one is given.
+    directed, out_exponent, reciprocity
+        Make arcs, with ``exponent`` for the in-degrees and this share of the arcs mutual.
+    right_nodes, right_exponent, bipartite_clustering
+        Make a two-mode graph. The other parameters describe the left side, whose ids come first.
+    edge_weights, weight_overlap
+        A law or a list of weights, and their rank correlation with an edge's overlap.
     threads
         The threads for the small trial graphs that set the model.
 
@@ -66,76 +104,73 @@ def dial(
     >>> round(gd.clustering(model.sample(rng=1)), 2)
     0.3
     """
-    counts = None
+    population, weighting, sizes = None, None, dict[str, int]()
+    if attributes is not None:
+        from graphdial.fitting.population import column_named, population_of
+
+        population = population_of(attributes, within, cliques, mixing_matrix)
+        sizes["rows in the table"] = population.n
+        if degree_column is not None:
+            if degrees is not None:
+                raise ValueError("give either degrees or degree_column, not both")
+            degrees = column_named({x.name: x.values for x in population.columns}, degree_column)
+    elif cliques or any(x is not None for x in (degree_column, within, mixing_matrix)):
+        raise ValueError("degree_column, within, cliques and mixing_matrix need attributes")
     if degrees is not None:
-        degrees, counts = np.unique(require_graphical(degrees), return_counts=True)
-        if n not in (None, total := int(counts.sum())):
-            raise ValueError(f"there are {total:,} degrees, but n is {n}")
-        n = total
-    elif n is None:
+        degrees = _checked_degrees(degrees, directed, right_nodes is not None)
+        sizes["degrees"] = len(degrees)
+    if community_sizes is not None and n is None and not sizes:
+        n = int(np.sum(degree_sequence(community_sizes, "community_sizes"))) - (right_nodes or 0)
+    for things, count in sizes.items():
+        if (n := count if n is None else n) != count:
+            raise ValueError(f"there are {count:,} {things}, but n is {n}")
+    if n is None:
         raise ValueError("give the number of nodes and a mean degree, or the degrees")
+    if edge_weights is not None:
+        from graphdial.fitting.weights import dialled_weights
+
+        weighting = dialled_weights(edge_weights, weight_overlap)
+    elif weight_overlap is not None:
+        raise ValueError("weight_overlap has no meaning without edge_weights")
+    if weight_overlap is not None and right_nodes is not None:
+        raise ValueError(
+            "weight_overlap has no meaning for a two-mode graph, which has no triangles"
+        )
     model = Dialled(
-        n=n,
+        n=whole_number("the number of nodes", n) + whole_number("right_nodes", right_nodes or 0),
         mean_degree=mean_degree,
         exponent=exponent,
+        min_degree=min_degree,
+        max_degree=max_degree,
         degrees=degrees,
-        counts=counts,
         transitivity=transitivity,
         clustering=clustering,
         assortativity=assortativity,
         rank_assortativity=rank_assortativity,
-        communities=communities,
         connected=connected,
+        communities=communities,
+        community_exponent=community_exponent,
+        community_sizes=None if community_sizes is None else np.asarray(community_sizes),
+        mixing=mixing,
+        population=population,
+        directed=directed,
+        out_exponent=out_exponent,
+        reciprocity=reciprocity,
+        right_nodes=right_nodes,
+        right_exponent=right_exponent,
+        bipartite_clustering=bipartite_clustering,
+        weighting=weighting,
     )
-    model = replace(model, knobs=_first_guess(model))
-    has_edges = model.expected_edges(model.n) > 0
-    if not has_edges and any(model.targets(model.n).values()):
-        raise ValueError("these degrees give no edge, and so no clustering or assortativity")
-    if not has_edges or not model.targets(model.n):
-        return model
-    mixing = next((name for name in model.targets(model.n) if "assortativity" in name), None)
-    if mixing:
-        low, high = model.mixing(model.n).reachable()
-        if not low - allowed_gap(model.n) <= getattr(model, mixing) <= high + allowed_gap(model.n):
-            model.refuse(model.n, {}, threads)
-    return replace(model, knobs=_pilot(model, mixing, threads))
+    return accepted(model, threads)
 
 
-def _pilot(model: Dialled, mixing: str | None, threads: int | None) -> Knobs:
-    """Get the knobs near on a small graph. Each sample finishes the job at its own size."""
-    n, pilot = model.pilot_size(model.n), model
-    if n < model.n:
-        # Fewer nodes have smaller hubs, which changes what they can reach.
-        changes: dict[str, Any] = {"communities": max(model.communities * n // model.n, 1)}
-        if mixing:
-            changes[mixing] = np.clip(getattr(model, mixing), *model.mixing(n).reachable())
-        pilot = replace(model, **changes)
-
-    def shortfall(trial: Trial[Drawn]) -> float:
-        missed = {name: value for name, value in model.targets(n).items() if name != mixing}
-        return float(-gaps(trial.measured, missed).min(initial=0))
-
-    trial = pilot.calibrated(n, 0, threads)
-    if shortfall(trial) > allowed_gap(n):
-        # Small clumps add no triangles, so large ones are best approached from above.
-        again = replace(pilot, knobs=_LARGE_CLUMPS).calibrated(n, 0, threads)
-        trial = min(
-            trial, again, key=lambda one: np.abs(gaps(one.measured, pilot.targets(n))).sum()
+def _checked_degrees(degrees: ArrayLike, is_directed: bool, is_one_side: bool) -> Ints:
+    if not is_directed:
+        return (
+            require_whole(degree_sequence(degrees)) if is_one_side else require_graphical(degrees)
         )
-    if n == model.n:
-        model.check(n, trial, threads)
-    elif shortfall(trial) > _HOPELESS_GAP:
-        model.refuse(model.n, {}, threads)
-    return trial.knobs
-
-
-def _first_guess(model: Dialled) -> Knobs:
-    wanted = model.transitivity if model.clustering is None else model.clustering
-    if wanted is None:
-        # Communities are made of near pairs, which the halo joins with the fewest triangles.
-        level = CHANCE_LEVEL if model.communities == 1 else -1.0
-    else:
-        level = float(
-            np.interp(wanted, [0, 0.04, 0.3, 0.65, 0.75, 1], [CHANCE_LEVEL, -1, -0.35, 0, 0.4, 0.8])
-        )
-    return Knobs(level, level)
+    if np.ndim(degrees) != 2 or np.shape(degrees)[1] != 2:
+        raise ValueError("a directed graph's degrees are two columns, in and out")
+    received, sent = (degree_sequence(column) for column in np.transpose(degrees))
+    require_equal_sums(sent, received, ("out-degrees", "in-degrees"))
+    return np.column_stack([require_whole(received), require_whole(sent)])

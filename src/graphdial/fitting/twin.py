@@ -1,32 +1,26 @@
 """Fit the tuned model to a network."""
 
 import math
-from dataclasses import replace
+import warnings
 from typing import Any
 
 import numpy as np
 
-from graphdial.engine.solved.sampler import SolvedDraw
-from graphdial.fitting.clumps import find_clumps
+from graphdial.fitting.describe import described
+from graphdial.fitting.groups import partition
 from graphdial.graph import Graph
 from graphdial.io.convert import as_graph
-from graphdial.measures.components import components
-from graphdial.measures.degrees import degrees_of
-from graphdial.measures.distances import mean_distance
-from graphdial.measures.mixing import class_pairs
-from graphdial.measures.summary import measure
-from graphdial.measures.triangles import local_clustering
-from graphdial.models.tuned.calibration import Knobs, gaps
-from graphdial.models.tuned.classes import degree_bins
-from graphdial.models.tuned.shaping import LOWEST_LEVEL
-from graphdial.models.tuned.twin import OBSERVED, TARGETS, Twin
+from graphdial.measures.communities import modularity
+from graphdial.models.tuned.base import figures_of
+from graphdial.models.tuned.plain_twin import plain_twin
+from graphdial.models.tuned.search import calibrated_twin, level_for
+from graphdial.models.tuned.twin import OBSERVED, Twin
 from graphdial.runtime.arrays import Ints
-from graphdial.runtime.progress import tracked
 from graphdial.runtime.seeds import Rng, seed_from
 
-_ROUNDS = 5
-_START = Knobs(locality=2.5)
-_FIRST_LEVEL = -0.25
+_EDGES_OF_A_NULL = 50_000
+_MODULARITY_BY_CHANCE = 0.03
+"""How far a random graph's modularity strays from that of another with its degrees."""
 
 
 def fit(
@@ -39,9 +33,9 @@ def fit(
 ) -> Twin:
     """Fit the tuned model to a network, for twins of any size.
 
-    A twin has the network's degrees, transitivity, mean clustering and assortativity, and follows
-    its clustering and neighbours' degrees by degree, the share of its largest component and, at
-    the same size, its mean distance. Where a figure is out of reach the twin is the closest one.
+    A twin has the network's degrees, transitivity, mean clustering and assortativity, and
+    communities like its own. It keeps directions, weights, sides and attributes. Where a figure is
+    out of reach the twin is the closest one.
 
     Parameters
     ----------
@@ -51,7 +45,7 @@ def fit(
         Let the hubs of a larger twin grow along the fitted tail. By default the degree
         distribution stays as it is.
     communities
-        Cut the twin into this many communities, which its ``marks`` name.
+        Give the twin this many equal communities in place of the network's own.
     rng, threads
         The seed of the trial graphs that the fit draws, and the threads to use.
 
@@ -64,81 +58,61 @@ def fit(
     True
     """
     real, seed = as_graph(graph), seed_from(rng)
-    model, classes = _describe(real, threads)
-    model = replace(
-        model, communities=communities, tail_index=_tail_index(real) if grow_hubs else None
-    )
-    if not real.m:
-        return model
+    if not real.n:
+        return plain_twin(real.degrees, real.degrees)
+    observed: dict[str, Any] = _observed(real, threads)
+    segments: Ints = np.zeros(real.n, np.int64)
+    parts = partition(real, communities == 1 and _has_communities(real, threads), threads)
+    origins, carried = parts.communities[parts.of_node], dict[str, Any]()
+    if real.attributes:
+        from graphdial.fitting.attributes import fit_attributes, segments_of
 
-    sizes = np.bincount(classes)
-    clustering = np.bincount(classes, local_clustering(real, threads)) / sizes
-    mixing = class_pairs(real.edges, classes, len(sizes), threads)
-    for _ in tracked("Fitting", range(_ROUNDS), _ROUNDS):
-        knobs = Knobs(*model.knobs)
-        draw = SolvedDraw(model.recipe(real.n, knobs), seed)
-        trial, drawn = Graph.from_simple(real.n, draw.edges(threads)), draw.classes()
-        found = np.bincount(drawn, local_clustering(trial, threads)) / sizes
-        step = np.clip(0.6 * np.log((clustering + 0.02) / (found + 0.02)), -0.5, 0.5)
-        too_long = math.log(mean_distance(trial, threads=threads) / (model.mean_distance or 1))
-        knobs = knobs._replace(
-            locality=knobs.locality - float(np.clip(5 * too_long, -1.5, 1.5)),
-        )
-        drawn_mixing = class_pairs(trial.edges, drawn, len(sizes), threads)
-        model = replace(
-            model,
-            levels=np.clip(model.levels + step, LOWEST_LEVEL, 1),
-            affinities=model.affinities * ((mixing + 5) / (drawn_mixing + 5)) ** 0.4,
-            knobs=tuple(np.clip(knobs, *model.knob_bounds)),
-        )
-    return _with_knobs_set(model, seed, threads)
+        segments = segments_of(real, threads)
+        carried["attributes"] = attributes = fit_attributes(real, segments, origins, threads)
+        for names, fate in (
+            (attributes.left_out, "left out, because it identifies nodes"),
+            (attributes.pooled, "without the values that fewer than 5 nodes have"),
+        ):
+            for name in names:
+                warnings.warn(f"in the twin, the attribute {name!r} is {fate}", stacklevel=2)
+    if real.weights is not None:
+        from graphdial.fitting.weights import fit_weights
 
-
-def _with_knobs_set(model: Twin, seed: int, threads: int | None) -> Twin:
-    """Meet the targets once, so that each sample starts near and knows what is within reach."""
-    trial, targets = model.calibrated(model.n, seed, threads), model.targets(model.n)
-    missed = dict(zip(targets, np.abs(gaps(trial.measured, targets)), strict=True))
-    return replace(
-        model, knobs=trial.knobs, least_gaps=tuple(missed.get(name, 0) for name in TARGETS)
-    )
-
-
-def _describe(real: Graph, threads: int | None) -> tuple[Twin, Ints]:
-    """Return a first model from the network's aggregates, and each node's class."""
-    degrees = degrees_of(real, threads)
-    clumps = find_clumps(real, threads) if real.m else np.arange(real.n)
-    sizes = np.bincount(clumps)[clumps]
-    in_clump = clumps[real.edges[:, 0]] == clumps[real.edges[:, 1]]
-    free = degrees - np.bincount(real.edges[in_clump].ravel(), minlength=real.n)
-    connected = (components(real) == 0) & (degrees > 0)
-
-    keys = 4 * degree_bins(degrees, np.ones_like(degrees)) + 2 * (free > 0) + connected
-    class_keys, classes = np.unique(keys, return_inverse=True)
-    radix = int(degrees.max(initial=0)) + 1, int(sizes.max(initial=0)) + 1
-    kind_keys = (classes * radix[0] + degrees) * radix[1] + sizes
-    _, first, counts = np.unique(kind_keys, return_index=True, return_counts=True)
-    joined, possible = np.bincount(sizes, degrees - free), np.bincount(sizes, sizes - 1)
-
-    ends = np.bincount(classes, free)
-    pairs = class_pairs(real.edges.compress(~in_clump, axis=0), classes, len(ends), threads)
-    observed: dict[str, Any] = dict(
-        measure(real, threads), mean_distance=mean_distance(real, threads=threads)
-    )
-    observed["giant_share"] = connected.mean() if real.m else math.nan
+        carried["weighting"] = fit_weights(real, segments, origins, threads)
     model = Twin(
-        n=real.n,
-        degrees=degrees[first],
-        counts=counts,
-        clump_sizes=sizes[first],
-        clump_densities=(joined / np.maximum(possible, 1))[sizes[first]],
-        classes=classes[first],
-        connected=class_keys % 2 == 1,
-        levels=np.full(len(ends), _FIRST_LEVEL),
-        affinities=pairs * ends.sum() / np.maximum(np.outer(ends, ends), 1),
-        knobs=_START,
-        **{name: observed[name] for name in OBSERVED if not math.isnan(observed[name])},
+        **described(real, parts, segments, threads),
+        **observed,
+        **carried,
+        communities=communities,
+        level=level_for(observed.get("clustering", observed.get("bipartite_clustering", 0))),
+        tail_index=_tail_index(real) if grow_hubs else None,
     )
-    return model, classes
+    return calibrated_twin(model, seed, threads)
+
+
+def _observed(real: Graph, threads: int | None) -> dict[str, float]:
+    left_out = (
+        {"transitivity", "clustering"} if real.sides is not None else {"bipartite_clustering"}
+    )
+    left_out |= set() if real.directed else {"reciprocity"}
+    names = {name: 0.0 for name in OBSERVED if name not in left_out}
+    found = figures_of(real, names, threads) if real.m else {}
+    return {name: found[name] for name in names if not math.isnan(found.get(name, math.nan))}
+
+
+def _has_communities(real: Graph, threads: int | None) -> bool:
+    """Tell whether the network is more modular than a random graph with its degrees."""
+    if not real.m:
+        return False
+    degrees = np.sort(real.degrees)
+    step = max(min(real.m // _EDGES_OF_A_NULL, real.n // (20 * int(degrees.mean() + 1))), 1)
+    ends = np.arange(len(degrees[step // 2 :: step])).repeat(degrees[step // 2 :: step])
+    ends = np.random.default_rng(0).permutation(ends)[: len(ends) // 2 * 2]
+    null = Graph(int(ends.max(initial=0)) + 1, ends.reshape(-1, 2))
+    return (
+        modularity(real, threads=threads)
+        > modularity(null, threads=threads) + _MODULARITY_BY_CHANCE
+    )
 
 
 def _tail_index(real: Graph) -> float | None:

@@ -36,6 +36,8 @@ class _Level(NamedTuple):
     weights: Ints
     volumes: Ints
     """The sum of the degrees in each set."""
+    total: float
+    """The sum of all degrees, over the resolution."""
 
 
 def communities(graph: object, threads: int | None = None, *, rng: Rng = 0) -> Ints:
@@ -51,7 +53,7 @@ def communities(graph: object, threads: int | None = None, *, rng: Rng = 0) -> I
     array([0, 0, 0, 1, 1, 1])
     """
     graph, seed = as_graph(graph), seed_from(rng)
-    return _leiden(graph, threads, seed) if seed else _with_default_seed(graph, threads)
+    return leiden(graph, threads, seed) if seed else _with_default_seed(graph, threads)
 
 
 def modularity(
@@ -87,15 +89,17 @@ def modularity(
 
 @once_per_graph
 def _with_default_seed(graph: Graph, threads: int | None) -> Ints:
-    return _leiden(graph, threads, 0)
+    return leiden(graph, threads, 0)
 
 
-def _leiden(graph: Graph, threads: int | None, seed: int) -> Ints:
+def leiden(graph: Graph, threads: int | None, seed: int, resolution: float = 1.0) -> Ints:
+    """Return `communities`, which are smaller at a higher resolution."""
     rank, starts, unsorted = adjacency(graph, threads, both_ways=True)
     neighbours = np.empty_like(unsorted)
     _sort_lists(starts, unsorted, starts.copy(), neighbours)
     del unsorted
-    first = _Level(starts, neighbours, np.ones_like(neighbours), np.diff(starts).astype(np.int64))
+    volumes = np.diff(starts).astype(np.int64)
+    first = _Level(starts, neighbours, np.ones_like(neighbours), volumes, 2 * graph.m / resolution)
     generator, labels = np.random.default_rng(seed), np.arange(graph.n, dtype=starts.dtype)
     passes = (_PASSES - (graph.m > _EDGES_OF_ONE_PASS_LESS)) * bool(graph.m)
     for _ in tracked("Finding communities", range(passes), passes):
@@ -130,7 +134,7 @@ def _improve(level: _Level, labels: Ints, generator: np.random.Generator) -> Int
 def _merged(level: _Level, parts: Ints, count: int, links: Ints, touched: Ints) -> _Level:
     volumes = np.bincount(parts, level.volumes, count).astype(np.int64)
     room = np.empty((2, len(level.neighbours)), parts.dtype)
-    merged = _Level(np.zeros(count + 1, parts.dtype), room[0], room[1], volumes)
+    merged = _Level(np.zeros(count + 1, parts.dtype), room[0], room[1], volumes, level.total)
     _merge(level, parts.argsort(kind="stable").astype(parts.dtype), parts, merged, links, touched)
     return merged
 
@@ -169,9 +173,7 @@ def _move_nodes(
     level: _Level, queue: Ints, labels: Ints, volumes: Ints, waits: Ints, links: Ints, touched: Ints
 ) -> None:
     """Move each node to its best community, and then again those whose neighbours left them."""
-    size, total = len(queue), 0.0
-    for node in range(size):
-        total += level.volumes[node]
+    size, total = len(queue), level.total
     head, tail, waiting = 0, 0, size
     while waiting:
         _look_ahead(level, queue, head)
@@ -200,9 +202,7 @@ def _refine(
     level: _Level, order: Ints, labels: Ints, parts: Ints, volumes: Ints, links: Ints, touched: Ints
 ) -> None:
     """Join each node that is still alone to the best part of its own community."""
-    total = 0.0
-    for node in range(len(order)):
-        total += level.volumes[node]
+    total = level.total
     for place in range(len(order)):
         _look_ahead(level, order, place)
         node = order[place]

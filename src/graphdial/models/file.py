@@ -1,9 +1,12 @@
 """The model file: versioned JSON, written from a model's dataclass fields."""
 
 import dataclasses
+import functools
+import importlib
 import inspect
 import json
 import math
+import pkgutil
 from collections.abc import Callable, Mapping
 from os import PathLike
 from pathlib import Path
@@ -17,13 +20,14 @@ from graphdial.models.base import Model
 from graphdial.runtime.checks import one_of
 
 FORMAT = "graphdial model"
-VERSION = 1
+VERSION = 2
 MOST_BYTES = 256 * 10**6
 
 _MARKS = (weights.WeightLaw, copulas.Copula, kernels.Kernel)
 _LONGEST_SHOWN = 8
 _DTYPES = (
     "bool",
+    "object",
     "float32",
     "float64",
     *(f"{u}int{b}" for u in ("", "u") for b in (8, 16, 32, 64)),
@@ -71,8 +75,15 @@ def load(path: str | PathLike[str]) -> Model:
             f"version {VERSION}: upgrade graphdial"
         )
     try:
-        one_of("its version", version, (VERSION,))
-        return from_parameters(document.get("name"), document.get("parameters"))
+        name, parameters = document.get("name"), document.get("parameters")
+        if one_of("its version", version, (1, VERSION)) == 1 and _plain(name) in (
+            "twin",
+            "dialled",
+        ):
+            from graphdial.models.tuned.version_1 import MIGRATIONS
+
+            return cast(Model, _build(MIGRATIONS[_plain(name)], parameters))
+        return from_parameters(name, parameters)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path} does not hold a valid model: {error}") from None
 
@@ -106,6 +117,27 @@ def find_class(name: Any, bases: tuple[type, ...] = (Model, *_MARKS)) -> type:
 def summary(model: Model) -> dict[str, Any]:
     """Return a model's name and parameters, short enough for the header of a graph file."""
     return _describe(model, _abbreviate)
+
+
+def _part_or_class(name: Any) -> type:
+    try:
+        return find_class(name)
+    except ValueError:
+        if isinstance(name, str) and name in _parts():
+            return _parts()[name]
+        raise
+
+
+@functools.cache
+def _parts() -> dict[str, type]:
+    """Return the classes that a tuned model holds, by name."""
+    from graphdial.models import tuned
+    from graphdial.models.tuned.part import Part
+
+    names = (f"{tuned.__name__}.{module.name}" for module in pkgutil.iter_modules(tuned.__path__))
+    found = (vars(importlib.import_module(name)).values() for name in names)
+    classes = (kind for values in found for kind in values if inspect.isclass(kind))
+    return {x.__name__: x for x in classes if issubclass(x, Part) and dataclasses.is_dataclass(x)}
 
 
 def _read(path: str | PathLike[str]) -> bytes:
@@ -156,7 +188,7 @@ def _encode(value: Any) -> Any:
         return list(map(_encode, value))
     if isinstance(value, np.ndarray):
         flat = value.ravel().tolist()
-        values = flat if np.isfinite(value).all() else _encode(flat)
+        values = flat if value.dtype != object and np.isfinite(value).all() else _encode(flat)
         return {"dtype": value.dtype.name, "shape": value.shape, "values": values}
     if dataclasses.is_dataclass(value) and type(value).__module__.startswith("graphdial."):
         return _describe(value, _encode)
@@ -171,7 +203,7 @@ def _decode(value: Any) -> Any:
         case list():
             return tuple(map(_decode, value))
         case {"name": name}:
-            return _build(find_class(name), value.get("parameters", {}))
+            return _build(_part_or_class(name), value.get("parameters", {}))
         case {"float": "inf" | "-inf" | "nan" as text}:
             return float(text)
         case {"dtype": dtype, "shape": list(shape), "values": list(values)}:
@@ -182,7 +214,7 @@ def _decode(value: Any) -> Any:
     return value
 
 
-def _build(kind: type, parameters: Any) -> Any:
+def _build(kind: Callable[..., Any], parameters: Any) -> Any:
     if not isinstance(parameters, Mapping):
         raise ValueError(f"parameters must map names to values, not {parameters!r:.80}")
     names = {_plain(name): name for name in inspect.signature(kind).parameters}

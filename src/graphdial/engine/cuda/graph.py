@@ -8,9 +8,7 @@ from graphdial.engine.blocks.draw import BlockDraw
 from graphdial.engine.cuda.blocks import block_edges
 from graphdial.engine.cuda.device import Device, DeviceArray
 from graphdial.engine.cuda.spatial import spatial_edges
-from graphdial.engine.cuda.weights import solved_edges
 from graphdial.engine.draw import Draw
-from graphdial.engine.solved.sampler import SolvedDraw
 from graphdial.engine.spatial.sampler import SpatialDraw
 from graphdial.graph import Graph
 from graphdial.runtime.arrays import Edges, frozen, id_type
@@ -36,12 +34,12 @@ class DeviceGraph(Graph):
             edges = device.xp.empty((0, 2), id_type(draw.n))
         elif isinstance(draw, SpatialDraw):
             edges = spatial_edges(draw, device, threads)
-        elif isinstance(draw, SolvedDraw):
-            edges = solved_edges(draw, device, threads)
         elif isinstance(draw, BlockDraw):
             edges = block_edges(draw, device)
         else:
-            raise ValueError("this kind of graph has no CUDA path; draw it on the CPU")
+            # Wiring is a walk along a line, which the CPU does, a piece at a time.
+            none = device.xp.empty((0, 2), id_type(draw.n))
+            edges = device.xp.concatenate([none, *map(device.xp.asarray, draw.chunks(threads))])
         nodes = draw.without_pairs(provenance)
         vars(self).update(vars(nodes), device_edges=edges)
         del vars(self)["pairs"]

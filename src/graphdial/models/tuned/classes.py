@@ -1,42 +1,112 @@
-"""Gather nodes of like degree into the classes that share an affinity."""
+"""Classes of like degree, and the affinities between them that give an assortativity."""
 
 import numpy as np
 
-from graphdial.engine.solved.recipe import Census
+from graphdial.engine.groups.quotas import edges_between
+from graphdial.engine.groups.ties import IN, MUTUAL, OUT
+from graphdial.measures.mixing import centred_ranks
 from graphdial.runtime.arrays import Array, Floats, Ints
 
-_WIDEST_RATIO = 1.2
-_LARGEST_SHARE_OF_ENDS = 1 / 12
+EVEN_CLASSES = 1.8, 10
+"""A ratio and slices for `degree_classes`, fine enough to leave no bias in who joins whom."""
+_STEEPEST_TILT = 5.0
+_HALVINGS = 12
 
 
-def degree_bins(degrees: Ints, counts: Ints) -> Ints:
-    """Number each degree's bin, from 0. Bins are narrow both in ratio and in share of the edges."""
-    distinct, inverse = np.unique(degrees, return_inverse=True)
-    ends = np.bincount(inverse, counts) * distinct
-    most = _LARGEST_SHARE_OF_ENDS * ends.sum()
-    bins, lowest, held = [], -1, 0.0
-    for degree, own in zip(distinct.tolist(), ends.tolist(), strict=True):
-        opens = degree > _WIDEST_RATIO * lowest or held + own > most
-        lowest, held = (degree, own) if opens else (lowest, held + own)
-        bins.append(opens)
-    numbers: Ints = (np.cumsum(bins) - 1)[inverse]
-    return numbers
+def degree_classes(
+    stubs: Ints, counts: Ints, sides: Ints, ratio: float, slices: float = 0, fewest: int = 1
+) -> Ints:
+    """Give each row of stubs a class, numbered from the highest degree down.
 
-
-def take_census(
-    degrees: Ints,
-    counts: Ints,
-    clump_sizes: Ints,
-    clump_densities: Floats,
-    keys: Ints,
-    connected: Array,
-) -> tuple[Census, Ints]:
-    """Make one class of the kinds that share a key, and return each class's key with the census.
-
-    All the arguments are by kind. Kinds with no nodes are left out.
+    A class has one side, one balance of sending and receiving, degrees within about ``ratio`` of
+    each other, at most about 1 / ``slices`` of the edges' ends, and at least ``fewest`` nodes if
+    its side has so many.
     """
-    order = np.flatnonzero(counts > 0)
-    order = order[keys[order].argsort(kind="stable")]
-    distinct, first, classes = np.unique(keys[order], return_index=True, return_inverse=True)
-    by_kind = degrees[order], counts[order], clump_sizes[order], clump_densities[order]
-    return Census(*by_kind, classes, connected[order][first]), distinct
+    degrees = stubs.sum(axis=1)
+    inverse = np.unique(degrees, return_inverse=True)[1]
+    ends = np.bincount(inverse, degrees * counts)
+    below = ((ends.cumsum() - ends / 2) / max(ends.sum(), 1))[inverse]
+    bins = np.floor(np.log(degrees.clip(0.1)) / np.log(ratio) + slices * below + 1e-9).astype(int)
+    roles = np.zeros_like(bins)
+    if stubs.shape[1] > 1:
+        sending = np.digitize((stubs[:, OUT] - stubs[:, IN]) / degrees.clip(1), [-0.33, 0.33])
+        roles = np.where(2 * stubs[:, MUTUAL] > degrees, 3, sending)
+    lowest = bins.min(initial=0)
+    width = bins.max(initial=0) - lowest + 1
+    keys, cells = np.unique(
+        ((sides * 4 + roles + 1) * width - bins + lowest - 1), return_inverse=True
+    )
+    cell_sides, sizes = (keys // (4 * width)).tolist(), np.bincount(cells, counts)
+    opens, held = [], 0.0
+    for cell, side in enumerate(cell_sides):
+        left = sizes[cell:][np.equal(cell_sides[cell:], side)].sum()
+        opens.append(not cell or side != cell_sides[cell - 1] or min(held, left) >= fewest)
+        held = sizes[cell] + held * (not opens[-1])
+    classes = (np.cumsum(opens, dtype=np.int64) - 1)[cells]
+    means = np.bincount(classes, degrees * counts) / np.bincount(classes, counts).clip(1)
+    ranked: Ints = (-means).argsort(kind="stable").argsort()[classes]
+    return ranked
+
+
+def scores(degrees: Ints, counts: Array, by_rank: bool) -> Floats:
+    """Return each degree, or its rank, standardised over the edges' ends."""
+    ends, inverse = degrees * counts.astype(float), np.unique(degrees, return_inverse=True)[1]
+    return _standardised(
+        centred_ranks(np.bincount(inverse, ends))[inverse] if by_rank else degrees, ends
+    )
+
+
+def _standardised(values: Array, ends: Floats) -> Floats:
+    shares = ends / max(ends.sum(), 1)
+    centred = values - shares @ values
+    spread = np.sqrt(shares @ centred**2)
+    return centred / spread if spread > 1e-9 else np.zeros(len(values))
+
+
+class Mixing:
+    """The soft configuration model over classes, with the odds of a pair tilted by
+
+        exp(sinh(tilt) · z[a] · z[b])
+
+    where z is the standardised rank or logarithm of the degree.
+    """
+
+    def __init__(
+        self, degrees: Ints, counts: Ints, classes: Ints, neutral: Floats, by_rank: bool
+    ) -> None:
+        ends, count = degrees * counts.astype(float), len(neutral)
+        self.neutral, self._sizes = neutral, np.bincount(classes, counts * (degrees > 0), count)
+        self._ends = np.bincount(classes, ends, count)
+        found = scores(degrees, counts, by_rank)
+        likeness = found if by_rank else _standardised(np.log1p(degrees), ends)
+        self._scores, self._likeness = (
+            np.bincount(classes, ends * values, count) / self._ends.clip(1)
+            for values in (found, likeness)
+        )
+        self._pulls = self._ends / self._sizes.clip(1) / np.sqrt(self._ends.sum() + 1)
+
+    def ends(self, affinity: Floats) -> Floats:
+        """Return the edges' ends that each class sends to each other."""
+        return edges_between(affinity, 1.0 * self._sizes, 1.0 * self._ends, self._pulls.copy())
+
+    def assortativity(self, ends: Floats) -> float:
+        """Return the correlation that these ends give, with no noise."""
+        return float(self._scores @ ends @ self._scores / max(self._ends.sum(), 1))
+
+    def aimed_at(self, assortativity: float) -> Floats:
+        """Return the affinity that gives this assortativity, or else the nearest that there is."""
+        low, high = -_STEEPEST_TILT, _STEEPEST_TILT
+        for _ in range(_HALVINGS):
+            tilt = (low + high) / 2
+            ends = self.ends(self._tilted(tilt))
+            # A tilt so steep that the degrees no longer balance is too steep, whatever it gives.
+            is_lost = np.abs(ends.sum(axis=1) - self._ends).sum() > 0.02 * self._ends.sum()
+            is_short = tilt < 0 if is_lost else self.assortativity(ends) < assortativity
+            low, high = (tilt, high) if is_short else (low, tilt)
+        return self._tilted(low if low > 0 else high)
+
+    def _tilted(self, tilt: float) -> Floats:
+        # The square differs from the product only by what the pulls absorb, and asks less of them.
+        unlikeness = (self._likeness[:, None] - np.sign(tilt) * self._likeness) ** 2 / 2
+        tilted: Floats = self.neutral * np.exp(-np.minimum(abs(np.sinh(tilt)) * unlikeness, 60))
+        return tilted

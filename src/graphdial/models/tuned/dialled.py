@@ -1,47 +1,45 @@
 """The tuned model, set by what is asked of it."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import NoReturn
+from types import NoneType
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from graphdial.engine.solved.recipe import Census, Recipe
-from graphdial.engine.solved.sampler import SolvedDraw
-from graphdial.measures.summary import measure
-from graphdial.models.parameters import density_for
-from graphdial.models.tuned import degrees as laws
-from graphdial.models.tuned.base import Drawn, Tuned
-from graphdial.models.tuned.calibration import TOLERANCE, Knobs, Trial, gaps
-from graphdial.models.tuned.classes import degree_bins, take_census
-from graphdial.models.tuned.degrees import Histogram
-from graphdial.models.tuned.mixing import Mixing
-from graphdial.models.tuned.refusal import unreachable
-from graphdial.models.tuned.shaping import Spread, by_degree, shape
-from graphdial.runtime.arrays import Floats, Ints
-from graphdial.runtime.checks import one_of
+from graphdial.engine.streams import stream_key
+from graphdial.models.tuned.base import Tuned
+from graphdial.models.tuned.classes import Mixing
+from graphdial.models.tuned.degrees import Histogram, tally, whole_counts
+from graphdial.models.tuned.design import HIGHEST_LEVEL, Design
+from graphdial.models.tuned.goals import Goals
+from graphdial.models.tuned.layers import Layers
+from graphdial.models.tuned.layout import Layout
+from graphdial.models.tuned.refusal import missed
+from graphdial.models.tuned.request import DIALS, Request
+from graphdial.models.tuned.rosters import Runs, roster_of, runs_of
+from graphdial.models.tuned.weighting import Weighting
+from graphdial.runtime.arrays import Array, Floats, Ints
+from graphdial.runtime.checks import real_number
 
-CHANCE_LEVEL = -2.0
-"""A level runs from no triangles (−3) through chance (−2), all halo (−1) and all core (0) to
-clumps that take every edge (1)."""
-DIALS = {"transitivity": 0, "clustering": 0, "assortativity": -1, "rank_assortativity": -1}
-"""Each dial's least value. The greatest is 1."""
-_RELATIVE_TOLERANCE, _FINEST_TOLERANCE = 0.2, 0.0005
-_THIN_HALO_LEVEL = -1.7
-_PILOT_EDGES = 250_000
-_PROBES = Knobs(-3, -3), Knobs(0, 0), Knobs(0, 1), Knobs(0.5, 0), Knobs(1, 0), Knobs(1, 1)
-_HUB_CLUMP = 0.9
-"""The share of a hub's edges in its clump. A small share would close no more triangles."""
+_EFFORT, _LEAST_GAIN = 40_000, 0.002
+_WEIGHT_OF_CONTACTS = 1.0
 _LEAST_OF_HUB = 0.8
-_SPARE_EDGES = 0.4
-_GENTLE_TILT = 1.0
-_SHORTCUTS = 0.04
-_CLUMP_SIZE_RATIO = 1.15
+
+
+class _Planned(NamedTuple):
+    """What all graphs of one size share."""
+
+    runs: Runs
+    histogram: Histogram
+    mixing: Mixing
+    affinity: Floats
+    class_ends: Floats
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Dialled(Tuned):
+class Dialled(Request, Tuned):
     """The tuned model for a request. `graphdial.dial` makes one, and describes the parameters.
 
     Examples
@@ -51,204 +49,181 @@ class Dialled(Tuned):
     Dialled(n=1000, mean_degree=8.0, clustering=0.3)
     """
 
-    n: int
-    mean_degree: float | None = None
-    exponent: float | None = None
-    degrees: Ints | None = None
-    counts: Ints | None = None
-    transitivity: float | None = None
-    clustering: float | None = None
-    assortativity: float | None = None
-    rank_assortativity: float | None = None
-    communities: int = 1
-    connected: bool = False
-    knobs: tuple[float, ...] = Knobs(CHANCE_LEVEL, CHANCE_LEVEL)
+    weighting: Weighting | None = None
+    level: float = 0.0
+    """The knob for clustering, as in `Design`."""
+    tilt: float = 0.0
+    leak: float = 0.0
+    """What the wiring is asked to add to the assortativity, and to the mixing."""
 
     def __post_init__(self) -> None:
-        self._check_shared()
-        if (self.degrees is None) == (self.mean_degree is None):
-            raise ValueError("give either a mean degree or the degrees")
-        if self.degrees is not None:
-            if self.exponent is not None:
-                raise ValueError("give either an exponent or the degrees, not both")
-            self._check_columns(degrees=0, counts=1)
-        self._check_optional("mean_degree", 0)
-        self._check_optional("exponent", 1.1)
-        for name, least in DIALS.items():
-            self._check_optional(name, least, 1)
-        if self.assortativity is not None and self.rank_assortativity is not None:
-            raise ValueError("give either assortativity or rank_assortativity, not both")
-        self._settle(connected=bool(one_of("connected", self.connected, (False, True))))
-        self.degree_histogram(self.n)
+        super().__post_init__()
+        self._part("weighting", Weighting, NoneType)
+        for name, least, most in ("level", 0, HIGHEST_LEVEL), ("tilt", -1, 1), ("leak", -1, 1):
+            self._settle(
+                **{name: real_number(name, getattr(self, name), at_least=least, at_most=most)}
+            )
+
+    __hash__ = Tuned.__hash__
 
     def __repr__(self) -> str:
-        names = "n", "mean_degree", "exponent", *DIALS, "communities", "connected"
-        given = [name for name in names if getattr(self, name) != getattr(Dialled, name, None)]
-        return f"Dialled({', '.join(f'{name}={getattr(self, name)}' for name in given)})"
-
-    def targets(self, n: int) -> dict[str, float]:
-        return {name: getattr(self, name) for name in DIALS if getattr(self, name) is not None}
+        shown = {
+            name: value for name, value in self.given().items() if isinstance(value, int | float)
+        }
+        return f"Dialled({', '.join(f'{name}={value}' for name, value in shown.items())})"
 
     @property
-    def knob_bounds(self) -> tuple[Knobs, Knobs]:
-        # Clumps of hubs raise transitivity but cost mean clustering. Clumps of the other nodes
-        # split the graph, so transitivity alone turns to them only if it starts there.
-        low = self.clustering is not None or self.knobs[0] > 0
-        high = self.transitivity is not None
-        return Knobs(-3, -3, -0.5, 0), Knobs(float(low), float(high), 0.5, 0)
+    def is_directed(self) -> bool:
+        return self.directed
 
-    def tolerances(self, n: int) -> Floats:
-        # The usual gap would be all of a low clustering.
-        wanted = [
-            TOLERANCE if "assortativity" in name else _RELATIVE_TOLERANCE * target
-            for name, target in self.targets(n).items()
-        ]
-        return np.clip(wanted, _FINEST_TOLERANCE, TOLERANCE)
+    @property
+    def is_two_mode(self) -> bool:
+        return self.right_nodes is not None
 
-    def starts(self, n: int, knobs: Knobs) -> list[Knobs]:
-        # Chance closes fewer triangles as a graph grows, so what had to be held back must be added.
-        if max(knobs.low_level, knobs.high_level) < CHANCE_LEVEL:
-            targets, by_chance = self.targets(n), self.mixing(n).chance_clustering()
-            if all(targets.get(name, 1) > 2 * value for name, value in by_chance.items()):
-                return [knobs._replace(low_level=_THIN_HALO_LEVEL, high_level=_THIN_HALO_LEVEL)]
-        return [knobs]
+    @property
+    def node_names(self) -> Array | None:
+        return None if self.population is None else self.population.names
 
-    def expected(self, n: int) -> Mapping[str, float]:
-        mean_degree = self.mean_degree or 2 * self.expected_edges(n) / max(n, 1)
-        return {"nodes": n, "mean_degree": mean_degree, **self.targets(n)}
+    @property
+    def given_attributes(self) -> Mapping[str, Any]:
+        return {x.name: x.values for x in self.population.columns} if self.population else {}
 
-    def degree_histogram(self, n: int) -> Histogram:
-        if self.communities > max(n, 1):
-            raise ValueError(f"{n:,} nodes cannot make {self.communities:,} communities")
-        if self.degrees is not None and self.counts is not None:
-            histogram = laws.resized(Histogram(self.degrees, self.counts), n)
-        else:
-            histogram = _by_law(n, self.mean_degree, self.exponent, self.connected)
-        is_too_sparse = n > 1 and (np.dot(*histogram) < 2 * (n - 1) or not histogram.degrees[0])
-        if self.connected and is_too_sparse:
-            raise ValueError(
-                f"a connected graph of {n:,} nodes needs a mean degree of at least "
-                f"{2 * (n - 1) / n:.6g}, and no degree of 0"
-            )
-        return histogram
+    @property
+    def can_resize(self) -> bool:
+        return self.population is None
 
-    def recipe(self, n: int, knobs: Knobs) -> Recipe:
-        plain = self.mixing(n)
-        aim = self.assortativity if self.rank_assortativity is None else self.rank_assortativity
-        has_clumps = max(knobs.low_level, knobs.high_level) > 0
-        mixing = self._mixing(_clumped(plain.census, knobs)) if has_clumps else plain
-        if aim is not None:
-            densities = mixing.aimed_at(aim + knobs.mixing)
-        else:
-            # Clumps join like degrees, which the other edges must make up for.
-            densities = mixing.aimed_at(plain.assortativity(plain.neutral), _GENTLE_TILT)
+    def size(self, n: int | None) -> int:
+        if (n := super().size(n)) != self.n and not self.can_resize:
+            raise ValueError(f"this model's nodes are a table of {self.n:,} rows, not {n:,}")
+        return n
 
-        census = mixing.census
-        levels = by_degree(census, knobs.low_level, knobs.high_level)
-        # The sparser the graph, the more of its edges must be shortcuts to keep paths short.
-        mean_degree = np.average(census.degrees, weights=census.counts)
-        lowest = min(knobs.low_level, knobs.high_level)
-        scattered = np.interp(lowest, [CHANCE_LEVEL, -1], [1, np.clip(1 / mean_degree, 0.05, 0.5)])
-        levels = np.interp(levels, [-3, CHANCE_LEVEL, -1, 0], [-2, -1, -1, 0])
-        outside_clumps = float(np.average(census.free_degrees, weights=census.counts) / mean_degree)
-        shortcuts = min(_SHORTCUTS / max(outside_clumps, 1e-9), 1)
-        spread = Spread(np.full_like(densities, shortcuts), float(scattered))
-        return shape(census, densities, levels, spread, self.communities)
+    def targets(self) -> dict[str, float]:
+        """Return the figures that steering meets."""
+        targets = {name: getattr(self, name) for name in DIALS if getattr(self, name) is not None}
+        if self.population is not None and "clustering" in targets:
+            # People who take no part count as 0 in the graph's mean, but not in the request.
+            targets["clustering"] *= len(self.population.members) / max(self.n, 1)
+        return targets
 
-    def mixing(self, n: int) -> Mixing:
-        """Return the ways that the edges among ``n`` nodes can be shared out, with no clumps."""
-        degrees, counts = self.degree_histogram(n)
-        ones, connected = np.ones_like(counts), np.full(len(counts), self.connected)
-        bins = degree_bins(degrees, counts)
-        census, _ = take_census(degrees, counts, ones, 1.0 * ones, bins, connected)
-        return self._mixing(census)
-
-    def check(self, n: int, trial: Trial[Drawn], threads: int | None) -> None:
-        missed = np.abs(gaps(trial.measured, self.targets(n))).max() > allowed_gap(n)
-        if missed or not self._keeps_degrees(n, trial.measured):
-            self.refuse(n, trial.measured, threads)
-
-    def refuse(self, n: int, closest: Mapping[str, float], threads: int | None) -> NoReturn:
-        """Raise the error for a request that ``n`` nodes cannot meet, with each dial's range."""
-        targets, ranges = self.targets(n), {}
-        has_clustering = any("assortativity" not in name for name in targets)
-        probes = self._probes(self.pilot_size(n), threads) if has_clustering else []
-        for name in targets:
-            is_mixing = "assortativity" in name
-            values = self.mixing(n).reachable() if is_mixing else [probe[name] for probe in probes]
-            ranges[name] = float(np.nan_to_num(min(values))), float(np.nan_to_num(max(values)))
-        if "degree_ks" in closest and self._keeps_degrees(n, closest):
-            closest = {name: closest[name] for name in targets}
-        degrees, counts = self.degree_histogram(n)
-        has_hubs = degrees[-1] > 10 * np.average(degrees, weights=counts)
-        raise unreachable(targets, ranges, closest, has_hubs)
-
-    def pilot_size(self, n: int) -> int:
-        """Return a size that is quick to try, and whose graphs are like those of ``n`` nodes."""
-        mean_degree = 2 * self.expected_edges(n) / n
-        return int(min(max(2 * _PILOT_EDGES / max(mean_degree, 1e-9), 20 * mean_degree), n))
-
-    def _probes(self, n: int, threads: int | None) -> list[Mapping[str, float]]:
-        """Measure graphs from the least clustering to the most that keep their degrees."""
-        free = replace(self, assortativity=None, rank_assortativity=None, communities=1)
-        draws = (SolvedDraw(free.recipe(n, knobs), 0) for knobs in _PROBES)
-        graphs = (self._graph(draw, 0, threads) for draw in draws)
-        probes: list[Mapping[str, float]] = [
-            {**measure(graph, threads), "degree_ks": self.degree_error(graph.degrees)}
-            for graph in graphs
-        ]
-        return [probe for probe in probes if self._keeps_degrees(n, probe)] or probes
-
-    def _keeps_degrees(self, n: int, measured: Mapping[str, float]) -> bool:
-        # A KS distance cannot see the one largest hub, whose shrinking can also meet a target.
-        least_hub = _LEAST_OF_HUB * self.degree_histogram(n).degrees[-1] - 3
-        return bool(
-            measured["degree_ks"] <= 2 * allowed_gap(n) and measured["max_degree"] >= least_hub
+    def goals(self, n: int) -> Goals:
+        ends = self._segment_ends()
+        return Goals(
+            self.targets() | ({"mixing": mixing} if (mixing := self.share_between) else {}),
+            _EFFORT,
+            _LEAST_GAIN,
+            segment_ends=None if ends is None else ends[None],
+            segment_weight=_WEIGHT_OF_CONTACTS,
         )
 
-    def _mixing(self, census: Census) -> Mixing:
-        # Two leaves joined would be a component of their own.
-        leaves = census.connected & (census.mean_degrees == 1)
-        return Mixing(census, -20.0 * np.outer(leaves, leaves), self.rank_assortativity is not None)
+    def expected(self, n: int) -> Mapping[str, float]:
+        is_plain = not (self.directed or self.is_two_mode or self.population)
+        mean_degree = (self.mean_degree if is_plain else None) or 2 * self.expected_edges(n) / max(
+            n, 1
+        )
+        others = {
+            "mixing": self.mixing,
+            "reciprocity": self.reciprocity,
+            "weight_overlap": getattr(self.weighting, "overlap", None),
+        }
+        asked = {name: value for name, value in others.items() if value is not None}
+        return {"nodes": n, "mean_degree": mean_degree, **self.targets(), **asked}
+
+    def degree_histogram(self, n: int) -> Histogram:
+        return _planned(self, n).histogram
+
+    def layout(self, n: int, seed: int, whole: bool = False) -> Layout:
+        runs, _, _, affinity, class_ends = _planned(self, n)
+        segment_affinity, mixing = np.ones((1, 1)), self.share_between
+        if (ends := self._segment_ends()) is not None:
+            chance = np.outer(ends.sum(axis=0), ends.sum(axis=0))
+            segment_affinity = ends / chance.clip(1e-30)
+        design = Design(
+            self.level,
+            0.0,
+            float(np.clip(mixing + self.leak, 1e-6, 1 - 1e-6)) if mixing else mixing,
+            np.array([affinity] * runs.stubs.shape[1]),
+            class_ends,
+            segment_affinity,
+            self.connected,
+        )
+        roster = roster_of(self, runs, np.random.default_rng(stream_key(seed, "seats")))
+        return Layers(roster, design, seed, whole)
+
+    def reach_of_assortativity(self, n: int) -> tuple[float, float]:
+        """Return about the least and the greatest value of the assortativity that is asked for."""
+        mixing = _planned(self, n).mixing
+        low, high = (mixing.assortativity(mixing.ends(mixing.aimed_at(x))) for x in (-1, 1))
+        return low, high
+
+    def misses(self, n: int, found: Mapping[str, float], slack: float = 1.0) -> dict[str, float]:
+        """Return a graph's figures that are further off than ``slack`` times what is allowed."""
+        gap, degrees = slack * allowed_gap(n), self.degree_histogram(n).degrees
+        asked = self.targets() | (
+            {"mixing": self.mixing} if self.mixing and "mixing" in found else {}
+        )
+        misses = {x: found[x] for x in asked if not abs(np.nan_to_num(found[x]) - asked[x]) <= gap}
+        lost = self.expected_edges(n) - found["edges"]
+        if lost > gap * self.expected_edges(n) + 1:
+            misses["edges"] = found["edges"]
+        if found.get("max_degree", np.inf) < _LEAST_OF_HUB * degrees[-1] - 3:
+            misses["max_degree"] = found["max_degree"]
+        return misses
+
+    def check(self, n: int, found: Callable[[], Mapping[str, float]]) -> None:
+        if self.targets() and self.misses(n, figures := found()):
+            raise missed(self.targets(), figures, self.misses(n, figures))
+
+    def shrunk(self, n: int) -> Self:
+        """Return the same request for about ``n`` nodes, in communities of the same sizes."""
+        share, changes = n / self.n, dict[str, Any](communities=self.communities)
+        if self.communities > 1:
+            changes["communities"] = max(round(self.communities * share), min(self.communities, 8))
+        if (sizes := self.community_sizes) is not None:
+            sizes = np.sort(sizes)[:: max(min(int(1 / share), len(sizes) // 8), 1)]
+            changes["community_sizes"] = whole_counts(sizes * (n / sizes.sum())).clip(1)
+            n = int(changes["community_sizes"].sum())
+        if self.right_nodes:
+            changes["right_nodes"] = max(round(self.right_nodes * share), 1)
+        left = n - changes.get("right_nodes", 0)
+        chosen: Ints = np.linspace(0, self.n - (self.right_nodes or 0) - 1, left).astype(np.int64)
+        if self.population is not None:
+            changes["population"], chosen = self.population.sampled(n)
+            n = len(chosen)
+        if self.degrees is not None:
+            changes["degrees"] = self.degrees[chosen].clip(max=n - 1)
+        return replace(self, n=n, **changes)
+
+    def _segment_ends(self) -> Floats | None:
+        """Return the share of all edges' ends that each segment sends to each."""
+        people = self.population
+        if people is None or people.contacts is None or people.segments is None:
+            return None
+        sizes = np.bincount(people.segments[people.members], minlength=len(people.contacts))
+        ends = sizes[:, None] * people.contacts
+        shares: Floats = (ends + ends.T) / max(2 * ends.sum(), 1e-9)
+        return shares
 
 
 def allowed_gap(n: int) -> float:
-    """Return how far a graph may miss a target. A small graph's statistics move in steps."""
-    return max(0.01, 1.4 / np.sqrt(n))
+    """Return how far a graph may miss a target. A tiny graph's statistics move in steps."""
+    return 0.01 if n >= 20_000 else max(0.02, 2 / max(n, 1))
 
 
-@functools.lru_cache(maxsize=8)
-def _by_law(n: int, mean_degree: float, exponent: float | None, connected: bool) -> Histogram:
-    if not density_for(mean_degree, n, may_be_complete=True):
-        return Histogram(np.zeros(1, np.int64), np.array([n]))
-    if exponent is None:
-        return laws.binomial(n, mean_degree, int(connected))
-    return laws.power_law(n, mean_degree, exponent, int(connected))
-
-
-def _clumped(census: Census, knobs: Knobs) -> Census:
-    """Put some of each node's edges into a clump that is a clique.
-
-    The low level asks one size of all the nodes, which mixes degrees without bias. The high level
-    is the share of the hubs that get clumps in proportion to their degrees.
-    """
-    mean_degree = np.average(census.degrees, weights=census.counts)
-    common = max(knobs.low_level, 0) * 1.5 * mean_degree
-    # The golden ratio picks an even scatter of the degrees, whatever their share.
-    chosen = np.arange(len(census.degrees)) * 0.6180339887 % 1 < knobs.high_level
-    own = _HUB_CLUMP * census.degrees * (chosen & (census.degrees > 2 * mean_degree))
-    # Clumps can join one component only if some of their members have an edge to spare.
-    spare = _SPARE_EDGES * census.connected[census.classes]
-    wanted = 1 + np.minimum(np.maximum(common, own), np.maximum(census.degrees - spare, 0))
-    sizes = np.arange(1, census.degrees.max() + 2)
-    sizes = sizes[np.diff(np.floor(np.log(sizes) / np.log(_CLUMP_SIZE_RATIO)), prepend=-1) > 0]
-    smaller, share = np.divmod(np.interp(wanted, sizes, np.arange(len(sizes))), 1)
-    smaller = smaller.astype(np.int64)
-    larger = np.minimum(sizes[np.minimum(smaller + 1, len(sizes) - 1)], census.degrees + 1)
-    raised = laws.whole_counts(census.counts * share)
-    clump_sizes = np.append(sizes[smaller], larger)
-    counts = np.append(census.counts - raised, raised)
-    degrees, classes = np.tile(census.degrees, 2), np.tile(census.classes, 2)
-    keys = 2 * classes + (degrees >= clump_sizes)
-    cliques = np.ones(len(counts))
-    return take_census(degrees, counts, clump_sizes, cliques, keys, census.connected[classes])[0]
+@functools.lru_cache(maxsize=2)
+def _planned(model: Dialled, n: int) -> _Planned:
+    runs = runs_of(model, n)
+    degrees, count = runs.stubs.sum(axis=1), int(runs.classes.max(initial=0)) + 1
+    sides, largest = np.zeros((2, count), np.int64)
+    sides[runs.classes] = runs.sides
+    np.maximum.at(largest, runs.classes, degrees)
+    neutral = 1.0 * (sides[:, None] != sides) if model.is_two_mode else np.ones((count, count))
+    if model.connected:
+        # Two leaves joined would be a component of their own.
+        neutral[np.ix_(largest == 1, largest == 1)] *= 1e-9
+    by_rank = model.rank_assortativity is not None
+    keys, rows = np.unique(runs.classes * (n + 1) + degrees, return_inverse=True)
+    classes, distinct = np.divmod(keys, n + 1)
+    mixing = Mixing(distinct, np.bincount(rows, runs.counts), classes, neutral, by_rank)
+    aim = model.rank_assortativity if by_rank else model.assortativity
+    affinity = neutral if aim is None else mixing.aimed_at(aim + model.tilt)
+    return _Planned(runs, tally(degrees, runs.counts), mixing, affinity, mixing.ends(affinity))

@@ -74,4 +74,6 @@ def checked_table(
 
 
 def _same(first: Any, second: Any) -> bool:
-    return np.array_equal(first, second) if isinstance(first, np.ndarray) else first == second
+    if not isinstance(first, np.ndarray):
+        return bool(first == second)
+    return np.array_equal(first, second, equal_nan=first.dtype.kind == "f" and second is not None)

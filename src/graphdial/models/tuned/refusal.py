@@ -2,35 +2,39 @@
 
 from collections.abc import Mapping
 
-_BETTER_DIALS = {
-    "transitivity": "clustering",
-    "assortativity": "rank_assortativity",
-}
+_BETTER_DIALS = {"transitivity": "clustering", "assortativity": "rank_assortativity"}
 
 
-def unreachable(
+def missed(
     targets: Mapping[str, float],
-    ranges: Mapping[str, tuple[float, float]],
     closest: Mapping[str, float],
-    has_hubs: bool,
+    misses: Mapping[str, float],
+    ranges: Mapping[str, tuple[float, float]] | None = None,
+    has_hubs: bool = False,
 ) -> ValueError:
-    """Return the error for ``targets``, given each one's range and the closest graph's values."""
-    outside = [name for name, (low, high) in ranges.items() if not low <= targets[name] <= high]
-    spans = " and ".join(
-        f"{name} from {low:.3f} to {high:.3f}" for name, (low, high) in ranges.items()
+    """Return the error for ``targets``, given the closest graph's figures and each dial's range."""
+    message = (
+        f"{_listed(targets)} cannot be met with these degrees"
+        if targets
+        else "No such graph was found"
     )
-    message = f"{_listed(targets)} cannot be met with these degrees. Alone, the dials reach {spans}"
-    if closest:
-        message += f". The closest graph had {_listed(closest)}"
-        message += ", so it did not keep the degrees" * ("degree_ks" in closest)
+    if ranges:
+        spans = (f"{name} from {low:.3f} to {high:.3f}" for name, (low, high) in ranges.items())
+        message += f". Alone, the dials reach {' and '.join(spans)}"
+    if shown := {name: closest[name] for name in (*targets, *misses) if name in closest}:
+        message += f". The closest graph had {_listed(shown)}"
     better = [
         f"{dial} (--{dial.replace('_', '-')})"
         for name, dial in _BETTER_DIALS.items()
         if name in targets and dial not in targets
     ]
-    if better and has_hubs:
+    if misses.keys() & {"edges", "max_degree"}:
+        message += ", so it did not keep the degrees, which need larger groups or more mixing"
+    elif "mixing" in misses:
+        message += ". The communities' sizes bind the mixing"
+    elif better and has_hubs:
         message += f". Hubs bind these dials; {' and '.join(better)} can go much further"
-    elif has_hubs and outside:
+    elif has_hubs:
         message += ". Hubs bind every dial; a larger exponent widens the range"
     elif len(targets) > 1:
         message += ". The dials limit each other, so leaving one out frees the rest"
@@ -38,4 +42,4 @@ def unreachable(
 
 
 def _listed(values: Mapping[str, float]) -> str:
-    return " with ".join(f"{name} {round(value, 3):g}" for name, value in values.items())
+    return " with ".join(f"{name} {round(value, 3):,g}" for name, value in values.items())

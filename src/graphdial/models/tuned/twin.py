@@ -1,38 +1,52 @@
 """The tuned model, fitted to a network."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import NoneType
 
 import numpy as np
 
-from graphdial.engine.solved.recipe import Census, Recipe
+from graphdial.engine.streams import stream_key
 from graphdial.models.tuned import degrees as laws
-from graphdial.models.tuned.base import MOST_EDGES_MEASURED, Tuned, checked_table
-from graphdial.models.tuned.calibration import TOLERANCE, Knobs
-from graphdial.models.tuned.classes import degree_bins, take_census
+from graphdial.models.tuned import layout, structure
+from graphdial.models.tuned.attributes import AttributeModel
+from graphdial.models.tuned.base import Tuned
+from graphdial.models.tuned.copies import FEWEST_PIECES, Cast, Copies, Manners
 from graphdial.models.tuned.degrees import Histogram
-from graphdial.models.tuned.mixing import Mixing
-from graphdial.models.tuned.shaping import THINNEST_HALO, Spread, by_degree, shape
-from graphdial.runtime.arrays import Array, Floats, Ints
+from graphdial.models.tuned.design import HIGHEST_LEVEL, Design, Roster
+from graphdial.models.tuned.goals import Goals
+from graphdial.models.tuned.layers import Layers
+from graphdial.models.tuned.layout import Layout
+from graphdial.models.tuned.part import LARGEST
+from graphdial.models.tuned.request import MIXING_OF_COMMUNITIES
+from graphdial.models.tuned.structure import IN_GIANT, LOWEST_LEVEL, STRAY, Groups, Kinds
+from graphdial.models.tuned.weighting import Weighting
+from graphdial.runtime.arrays import Floats, Ints
+from graphdial.runtime.checks import one_of, real_number, whole_number
 
 OBSERVED = {
     "transitivity": (0, 1),
     "clustering": (0, 1),
+    "bipartite_clustering": (0, 1),
     "assortativity": (-1, 1),
+    "rank_assortativity": (-1, 1),
+    "reciprocity": (0, 1),
+    "modularity": (-1, 1),
     "mean_distance": (1, None),
     "giant_share": (0, 1),
 }
 """The statistics that a twin keeps of its network, with their bounds."""
-TARGETS = "transitivity", "clustering", "assortativity", "mean_distance"
-_HUBS_THAT_GROW = 20
+MOST_LOCALITY = 8
+_EFFORT, _LEAST_GAIN, _OCTAVES = 1500, 0.1, 6
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Twin(Tuned):
     """The tuned model of a network. `graphdial.fit` makes one.
 
-    It holds aggregates only: how many nodes there are of each degree and clump size, how strongly
-    each two classes of degree attract, a level of clustering for each class, and five statistics.
+    It holds the degree histogram, and means over sets of at least five nodes: kinds of node,
+    groups, classes of degree and segments of the attributes.
 
     Examples
     --------
@@ -44,143 +58,209 @@ class Twin(Tuned):
 
     n: int
     degrees: Ints
+    """[row, port]: the histogram's rows. An undirected graph has one port, a directed one three."""
     counts: Ints
-    clump_sizes: Ints
-    clump_densities: Floats
     classes: Ints
-    """This and the four before it are by kind of node, as in the engine's census."""
-    connected: Array
-    levels: Floats
-    affinities: Floats
-    """[a, b]: the edges outside clumps, over the number expected from the free degrees alone."""
+    sides: Ints | None = None
+    kinds: Kinds
+    groups: Groups
+    class_clustering: Floats | None = None
+    class_ends: Floats
+    segment_counts: Floats
+    segment_ends: Floats
+    """With ``class_ends``, as in `Goals`."""
+    triads: Floats | None = None
+    is_acyclic: bool = False
     transitivity: float | None = None
     clustering: float | None = None
+    bipartite_clustering: float | None = None
     assortativity: float | None = None
+    rank_assortativity: float | None = None
+    reciprocity: float | None = None
+    modularity: float | None = None
     mean_distance: float | None = None
     giant_share: float | None = None
-    least_gaps: tuple[float, ...] = (0.0,) * len(TARGETS)
-    """How near the fit came to each target. A sample does not search for better."""
+    attributes: AttributeModel | None = None
+    weighting: Weighting | None = None
     tail_index: float | None = None
     """If set, the hubs of a larger twin grow along a Pareto tail of this index."""
     communities: int = 1
-    knobs: tuple[float, ...] = Knobs()
+    """If above 1, so many equal communities take the place of the network's own."""
+    affinity: Floats
+    segment_affinity: Floats
+    levels: Floats
+    level: float = 0.0
+    looseness: float = 0.0
+    locality: float = 0.0
+    """These six are the knobs, as in `Manners` and `Design`."""
 
     def __post_init__(self) -> None:
-        self._check_shared()
-        self._check_columns(degrees=0, counts=1, clump_sizes=1, classes=0)
-        kinds, classes = self.degrees.shape, (int(self.classes.max(initial=-1)) + 1,)
-        self._check_table("clump_densities", kinds, 0, 1)
-        self._check_table("connected", classes, 0, 1)
-        self._check_table("levels", classes, -2, 1)
-        self._check_table("affinities", classes * 2, 0, 1e30)
-        gaps = checked_table("least_gaps", self.least_gaps, (len(TARGETS),), 0, 1e9)
-        self._settle(connected=self.connected > 0, least_gaps=tuple(gaps.tolist()))
+        self._settle(n=Tuned.size(self, self.n))
+        rows, ports = self._table("degrees", (None, None), 0, self.n, whole=True).shape
+        one_of("the number of ports", ports, (1, 3))
+        if (total := self._counts("counts", (rows,)).sum()) != self.n:
+            raise ValueError(f"the counts must add up to n, {self.n:,}, not {total:,}")
+        classes = len(self._table("levels", (None,), LOWEST_LEVEL, -LOWEST_LEVEL))
+        segments = len(self._table("segment_counts", (None,), 0, LARGEST))
+        self._table("classes", (rows,), 0, classes - 1, whole=True)
+        self._table("class_ends", (ports, classes, classes), 0, 1)
+        self._table("affinity", (2, ports, classes, classes), 0, 1e30)
+        self._table("segment_ends", (ports, segments, segments), 0, 1)
+        self._table("segment_affinity", (segments, segments), 0, 1e30)
+        for name, shape in ("sides", (rows,)), ("class_clustering", (classes,)), ("triads", (7,)):
+            if getattr(self, name) is not None:
+                self._table(name, shape, 0, 1, whole=name == "sides")
+        self._part("kinds", Kinds)
+        self._part("groups", Groups)
+        self._part("attributes", AttributeModel, NoneType)
+        self._part("weighting", Weighting, NoneType)
+        kinds = self.kinds
+        by_side = np.bincount(self._row_sides, self.counts, 2)
+        if not np.array_equal(np.bincount(kinds.sides, kinds.counts, 2), by_side):
+            raise ValueError("the kinds must have as many nodes on each side as the histogram")
+        is_known = (kinds.groups < len(self.groups.levels)) & (kinds.segments < segments)
+        if not is_known.all() or (self.n and not self.segment_counts.any()):
+            raise ValueError("a kind names a group or a segment that the model lacks")
         for name, bounds in OBSERVED.items():
             self._check_optional(name, *bounds)
         self._check_optional("tail_index", 1)
+        self._settle(
+            is_acyclic=bool(one_of("is_acyclic", self.is_acyclic, (False, ports == 3))),
+            communities=whole_number("communities", self.communities, at_least=1),
+            level=real_number("level", self.level, at_least=0, at_most=HIGHEST_LEVEL),
+            looseness=real_number("looseness", self.looseness, at_least=0, at_most=1),
+            locality=real_number("locality", self.locality, at_least=0, at_most=MOST_LOCALITY),
+        )
 
     def __repr__(self) -> str:
-        shown = ", ".join(
-            f"{name}={value:.4g}"
-            for name, value in self.expected(self.n).items()
-            if name != "nodes"
-        )
+        figures = self.expected(self.n).items()
+        shown = ", ".join(f"{name}={value:.4g}" for name, value in figures if name != "nodes")
         return f"Twin(n={self.n}, {shown})"
 
     @property
-    def knob_bounds(self) -> tuple[Knobs, Knobs]:
-        return Knobs(-2, -2, -0.3, -3), Knobs(2, 2, 0.3, 6.5)
+    def is_directed(self) -> bool:
+        return bool(self.degrees.shape[1] > 1)
 
-    def targets(self, n: int) -> dict[str, float]:
-        # Distances grow with a graph, so only a twin of the same size is held to them.
-        is_like = n == self.n and self.expected_edges(n) <= MOST_EDGES_MEASURED
-        names = TARGETS if is_like else TARGETS[:-1]
-        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+    @property
+    def is_two_mode(self) -> bool:
+        return self.sides is not None
 
-    def tolerances(self, n: int) -> Floats:
-        least: Floats = np.array([self.least_gaps[TARGETS.index(name)] for name in self.targets(n)])
-        return (least + TOLERANCE / 2).clip(TOLERANCE)
-
-    def starts(self, n: int, knobs: Knobs) -> list[Knobs]:
-        # Where hubs close triangles by chance the levels can drift, which shows at a larger size.
-        as_fitted = knobs._replace(low_level=0.0, high_level=0.0)
-        return [knobs, as_fitted] if n > self.n and as_fitted != knobs else [knobs]
+    @property
+    def has_communities(self) -> bool:
+        """Whether the network has groups of its own. If not, its twin is made as a dial's graph."""
+        return int(np.count_nonzero(self.groups.standings != STRAY)) > 1
 
     def expected(self, n: int) -> Mapping[str, float]:
         edges = round(self.expected_edges(self.n))
-        observed = {
-            **({"nodes": n, "edges": edges} if n == self.n else {}),
-            "mean_degree": 2 * edges / max(self.n, 1),
-            "max_degree": int(self.degrees.max(initial=0)),
-            **self.targets(n),
-        }
-        return observed | ({} if self.giant_share is None else {"giant_share": self.giant_share})
+        size = {"nodes": self.n, "edges": edges, "mean_degree": 2 * edges / max(self.n, 1)}
+        size["max_degree"] = int(self.degrees.sum(axis=1).max(initial=0))
+        return size | {x: getattr(self, x) for x in OBSERVED if getattr(self, x) is not None}
+
+    def goals(self, n: int) -> Goals:
+        figures = {x: getattr(self, x) for x in OBSERVED if getattr(self, x) is not None}
+        parts = None
+        if self.class_clustering is not None:
+            sizes = np.bincount(self.classes, self.counts, len(self.levels)) / max(self.n, 1)
+            parts = np.column_stack([sizes, self.class_clustering])
+        segment_ends = self.segment_ends if len(self.segment_counts) > 1 else None
+        class_ends = self.class_ends if self.class_ends.any() else None
+        # Switches from afar would blur the communities, or shorten long paths.
+        octaves = _OCTAVES if self.has_communities else round(2 + 18 * math.exp(-self.locality))
+        return Goals(
+            figures, _EFFORT, _LEAST_GAIN, octaves, parts, class_ends, segment_ends, self.triads
+        )
 
     def degree_histogram(self, n: int) -> Histogram:
-        census = self._census(n)[0]
-        return laws.tally(census.degrees, census.counts)
+        stubs, counts, _ = self._rows(n)
+        return laws.tally(stubs.sum(axis=1), counts)
 
-    def recipe(self, n: int, knobs: Knobs) -> Recipe:
-        census, parents = self._census(n)
-        free = census.mean_free_degrees
-        by_chance = np.outer(free, free) / max(float(free @ census.sizes), 1e-12) + 1e-30
-        # A trace of every allowed pairing lets the degrees balance at any size.
-        allowed = np.equal.outer(census.connected, census.connected)
-        densities = np.clip(
-            (self.affinities[np.ix_(parents, parents)] + 1e-4) * by_chance, 0, 0.999
-        )
-        log_odds = np.where(allowed, np.log(densities / (1 - densities) / by_chance), -np.inf)
-        mixing = Mixing(census, log_odds, by_rank=False)
-        densities = mixing.aimed_at(mixing.assortativity(mixing.neutral) + knobs.mixing)
-        levels = self.levels[parents] + by_degree(census, knobs.low_level, knobs.high_level)
-        return shape(census, densities, levels, _spread(census, knobs.locality), self.communities)
+    def layout(self, n: int, seed: int, whole: bool = False) -> Layout:
+        random = np.random.default_rng(stream_key(seed, "kinds"))
+        return (self._copies if self.has_communities else self._layers)(n, seed, whole, random)
 
-    def _census(self, n: int) -> tuple[Census, Ints]:
-        """Return the census at ``n`` nodes, and the fitted class behind each of its classes."""
+    @property
+    def _row_sides(self) -> Ints:
+        return np.zeros_like(self.counts) if self.sides is None else self.sides
+
+    def _rows(self, n: int) -> tuple[Ints, Ints, Ints]:
+        """Return the histogram at ``n`` nodes, and the fitted row behind each of its rows."""
         if n and not self.n:
             raise ValueError("a graph with no nodes has no larger twin")
-        kinds = self.degrees.argsort(kind="stable")
-        degrees = self.degrees[kinds]
-        counts = laws.whole_counts(self.counts[kinds] * (n / max(self.n, 1)))
-        bins = np.zeros_like(kinds)
-        if self.tail_index is not None and n > self.n:
-            degrees, counts, source = _grow_hubs(degrees, counts, n / self.n, self.tail_index)
-            kinds = kinds[source]
-            bins = degree_bins(degrees, counts) * (degrees > self.degrees.max())
-        degrees, classes = np.minimum(degrees, n - 1), self.classes[kinds]
-        width = bins.max(initial=0) + 1
-        clumps = self.clump_sizes[kinds], self.clump_densities[kinds]
-        census, keys = take_census(
-            degrees, counts, *clumps, classes * width + bins, self.connected[classes]
+        rows = np.lexsort((self.degrees.sum(axis=1), self._row_sides))
+        stubs, counts = (
+            self.degrees[rows],
+            laws.whole_counts(self.counts[rows] * (n / max(self.n, 1))),
         )
-        return census, keys // width
+        if self.tail_index is not None and n > self.n:
+            stubs, counts, sources = laws.with_grown_hubs(
+                stubs, counts, n / self.n, self.tail_index
+            )
+            rows = rows[sources]
+        sides = self._row_sides[rows]
+        most = np.bincount(sides, counts, 2)[1 - sides] if self.is_two_mode else n - 1
+        shrunk = stubs * (most / stubs.sum(axis=1).clip(1)).clip(0, 1)[:, None]
+        return (shrunk + 1e-9).astype(np.int64), counts, rows
 
+    def _dealt(
+        self, kinds: Kinds, n: int, random: np.random.Generator
+    ) -> tuple[Ints, Ints, Ints, Ints]:
+        """Return the kind, stubs, class and segment of ``n`` nodes."""
+        stubs, counts, rows = self._rows(n)
+        of_kind, of_row = structure.dealt(kinds, stubs, counts, self._row_sides[rows], random)
+        segments = structure.with_every_segment(
+            kinds.segments[of_kind], self.segment_counts, random
+        )
+        return of_kind, stubs[of_row], self.classes[rows[of_row]], segments
 
-def _spread(census: Census, locality: float) -> Spread:
-    """Return how far edges go. Only the large component has shortcuts, which would make another."""
-    inside = np.outer(census.connected, census.connected)
-    # A shortcut from a node of degree 1 or 2 costs all its clustering and shortens little.
-    busy = np.minimum.outer(census.mean_degrees, census.mean_degrees) >= 3
-    shortcuts = -np.expm1(-0.03 * np.exp(-locality)) * (inside & busy)
-    halo_keep = float(np.clip(THINNEST_HALO * np.exp(0.7 * (locality - 4)), THINNEST_HALO, 1))
-    return Spread(shortcuts, min(np.exp(-locality), 1) * inside, halo_keep)
+    def _copies(self, n: int, seed: int, whole: bool, random: np.random.Generator) -> Copies:
+        scale, pieces = n / self.n, 1
+        edges = max(self.expected_edges(self.n), 1)
+        if scale * edges > layout.MOST_EDGES_OF_ONE_PIECE and self.tail_index is None and not whole:
+            pieces = int(scale / max(layout.EDGES_A_PIECE // edges, 1))
+            pieces = pieces if pieces >= FEWEST_PIECES else 1
+        if scale < 1:
+            kinds, groups, sources = structure.merged(self.kinds, self.groups, scale)
+        else:
+            kinds, groups, sources = structure.tiled(
+                self.kinds, self.groups, int(scale / pieces), random
+            )
+        origins = self.groups.communities[sources]
+        cast = Cast(kinds, groups, origins, *self._dealt(kinds, -(-n // pieces), random))
+        manners = Manners(
+            self.affinity,
+            self.segment_affinity,
+            self.levels,
+            self.looseness,
+            self.is_acyclic,
+        )
+        return Copies(cast, manners, n, pieces, seed)
 
-
-def _grow_hubs(
-    degrees: Ints, counts: Ints, scale: float, tail_index: float
-) -> tuple[Ints, Ints, Ints]:
-    """Spread the copies of the largest hubs along a Pareto tail. Kinds are in order of degree.
-
-    Returns the new kinds' degrees and counts, and the kind that each came from.
-    """
-    first = max(len(degrees) - _HUBS_THAT_GROW, 0)
-    above = counts[::-1].cumsum()[::-1] - counts
-    columns = [(degrees[:first], counts[:first], np.arange(first))]
-    for kind in range(first, len(degrees)):
-        ranks = np.unique(np.geomspace(1, counts[kind] + 1, 64).round().astype(np.int64)) - 1
-        middle = above[kind] + (ranks[1:] + ranks[:-1]) / 2
-        growth = (middle / (above[kind] + max(counts[kind], scale) / 2)) ** (-1 / tail_index)
-        grown = np.maximum(np.round(degrees[kind] * growth), min(degrees[kind], 1)).astype(np.int64)
-        columns.append((grown, np.diff(ranks), np.full(len(grown), kind)))
-    grown, copies, source = map(np.concatenate, zip(*columns, strict=True))
-    return grown, copies, source
+    def _layers(self, n: int, seed: int, whole: bool, random: np.random.Generator) -> Layers:
+        """Deal the fitted nodes, and let each stand for a run of like ones in a larger twin."""
+        kinds = self.kinds
+        is_planted = self.communities > 1
+        if self.communities > n:
+            raise ValueError(f"{n:,} nodes cannot make {self.communities:,} communities")
+        dealt = n if is_planted or self.tail_index is not None else min(n, self.n)
+        of_kind, stubs, classes, segments = self._dealt(kinds, dealt, random)
+        sides, groups = kinds.sides[of_kind], random.permutation(dealt) % self.communities
+        sizes = (kinds.clumps[of_kind] + random.random(dealt)).astype(np.int64)
+        standings = self.groups.standings[kinds.groups[of_kind]]
+        order = np.lexsort((stubs.sum(axis=1), layout.surplus(stubs), sides, groups))
+        counts = laws.whole_counts(np.full(dealt, n / dealt))
+        sizes = np.minimum(sizes, stubs.sum(axis=1) + 1)
+        columns = stubs, classes, sides, segments, groups, sizes, standings == STRAY
+        ids = layout.dealt_ids(sides[order], random) if is_planted else None
+        design = Design(
+            self.level,
+            self.locality,
+            MIXING_OF_COMMUNITIES if is_planted else None,
+            self.affinity[0],
+            self.class_ends.sum(axis=0),
+            self.segment_affinity,
+            is_connected=bool((standings == IN_GIANT).any()),
+            is_acyclic=self.is_acyclic,
+        )
+        return Layers(
+            Roster._make([counts, *(column[order] for column in columns), ids]), design, seed, whole
+        )

@@ -1,0 +1,97 @@
+"""Find a network's groups, and which end of each edge between two is the guest."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdial.graph import Graph
+from graphdial.measures.communities import communities, leiden
+from graphdial.measures.components import components
+from graphdial.models.tuned.part import FEWEST_NODES
+from graphdial.models.tuned.structure import IN_GIANT, ON_ITS_OWN, STRAY
+from graphdial.runtime.arrays import Edges, Ints, frozen
+
+_SMALLEST_COMPONENT = 50
+"""Components with fewer nodes are pooled, unless they are the largest."""
+_RESOLUTION, _EASY_CUT = 4, 0.2
+"""A community is split at this resolution, if that cuts at most this share of its edges."""
+
+
+class Partition(NamedTuple):
+    """Each node's group, and each group's community and standing. Groups are in order of both."""
+
+    of_node: Ints
+    communities: Ints
+    standings: Ints
+
+
+class Guests(NamedTuple):
+    """The edges between groups."""
+
+    edges: Ints
+    """Their places among the graph's edges."""
+    pairs: Edges
+    """The guest, then the host."""
+    visits: Ints
+    """[node]: how many groups it is a guest in."""
+
+
+def partition(graph: Graph, has_communities: bool, threads: int | None) -> Partition:
+    """Group the nodes by community, and by a finer one where that cuts few edges."""
+    component = components(graph)
+    is_large = np.bincount(component)[component] >= _SMALLEST_COMPONENT
+    standings = np.where(component == 0, IN_GIANT, np.where(is_large, ON_ITS_OWN, STRAY))
+    standings[graph.degrees == 0] = STRAY
+    coarse = fine = np.zeros(graph.n, np.int64)
+    if has_communities:
+        coarse = communities(graph, threads) * (standings != STRAY)
+        fine = _parts(graph, coarse, threads) * (standings != STRAY)
+    elif (standings == ON_ITS_OWN).any():
+        standings = np.minimum(standings, ON_ITS_OWN)
+    keys = (standings * graph.n + coarse) * graph.n + fine
+    first, groups = np.unique(keys, return_index=True, return_inverse=True)[1:]
+    merged, leaders = _large_enough(groups, graph.sides)
+    first = first[leaders]
+    numbers = np.unique((standings == STRAY)[first] * graph.n + coarse[first], return_inverse=True)
+    return Partition(merged, numbers[1], standings[first])
+
+
+def guests_of(graph: Graph, groups: Ints) -> Guests:
+    """The guest is the end with more edges into the other's group, which has their triangles."""
+    edges = np.flatnonzero(groups[graph.edges[:, 0]] != groups[graph.edges[:, 1]])
+    ends = graph.edges[edges].astype(np.int64)
+    keys = ends * (groups.max(initial=0) + 1) + groups[ends[:, ::-1]]
+    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    # Of two with equal claims the lesser travels, so that hubs stay with their many neighbours.
+    claims = counts[inverse].reshape(-1, 2) - graph.degrees[ends] / (graph.n + 1)
+    is_turned = claims[:, 1] > claims[:, 0]
+    pairs = np.where(is_turned[:, None], ends[:, ::-1], ends)
+    visits = np.unique(np.where(is_turned, keys[:, 1], keys[:, 0])) // (groups.max(initial=0) + 1)
+    return Guests(edges, pairs, np.bincount(visits, minlength=graph.n))
+
+
+def _parts(graph: Graph, coarse: Ints, threads: int | None) -> Ints:
+    """Split the communities that come apart easily. A line cannot stand for their inner shape."""
+    ends = coarse[graph.edges]
+    inner = graph.edges[ends[:, 0] == ends[:, 1]]
+    fine = leiden(Graph.from_simple(graph.n, frozen(inner)), threads, 0, _RESOLUTION)
+    is_cut = fine[inner[:, 0]] != fine[inner[:, 1]]
+    cut, total = (np.bincount(coarse[inner[:, 0]], x, graph.n) for x in (is_cut, None))
+    parts: Ints = fine * (cut <= _EASY_CUT * total)[coarse]
+    return parts
+
+
+def _large_enough(groups: Ints, sides: Ints | None) -> tuple[Ints, Ints]:
+    """Merge each group with too few nodes on a side into the next. Name the largest in each."""
+    sides = np.zeros_like(groups) if sides is None else sides
+    sizes = np.zeros((groups.max() + 1, sides.max() + 1), np.int64)
+    np.add.at(sizes, (groups, sides), 1)
+    numbers, held, number = [], np.zeros_like(sizes[0]), 0
+    for size, left in zip(sizes, sizes.sum(axis=0) - sizes.cumsum(axis=0), strict=True):
+        numbers.append(number)
+        held = held + size
+        if min(held.min(), left.min()) >= FEWEST_NODES:
+            held, number = 0 * held, number + 1
+    merged = np.array(numbers)
+    by_size = np.lexsort((-sizes.sum(axis=1), merged))
+    return merged[groups], by_size[merged[by_size].searchsorted(np.arange(number + 1))]

@@ -1,0 +1,117 @@
+"""One seeded graph of a tuned model: each piece is wired, steered and given its weights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphdial.engine.draw import Draw, even_share, region_count
+from graphdial.engine.groups.piece import pairs_of, wired
+from graphdial.graph import Chunk, Graph
+from graphdial.models.tuned.goals import graph_of, steered
+from graphdial.models.tuned.layout import Layout, NoNodes, Residents
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen
+from graphdial.runtime.memory import require_memory
+from graphdial.runtime.progress import tracked
+from graphdial.runtime.threads import in_order
+
+if TYPE_CHECKING:
+    from graphdial.models.tuned.base import Tuned
+
+_BYTES_AN_EDGE, _BYTES_A_NODE = 60, 300
+"""What a piece takes while it is made."""
+
+
+class TunedDraw(Draw):
+    """``pushes`` are what steering adds to each figure, to make up for what no piece can see."""
+
+    def __init__(self, model: "Tuned", n: int, seed: int, pushes: Mapping[str, float]) -> None:
+        self.n, self.model, self.seed, self.pushes = n, model, seed, pushes
+        self.expected_edges = model.expected_edges(n)
+        self.directed = model.is_directed
+        self.weight_type = None if model.weighting is None else model.weighting.weight_type
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.model, self.n, self.seed, self.pushes)
+
+    @cached_property
+    def layout(self) -> Layout:
+        """The pieces."""
+        return self.model.layout(self.n, self.seed) if self.n else NoNodes()
+
+    @property
+    def regions(self) -> int:
+        return region_count(self.expected_edges, max(self.layout.pieces, 1))
+
+    def chunks(self, threads: int | None) -> Iterator[Edges]:
+        return (pairs for pairs, _ in self.weighted_chunks(threads))
+
+    def region_chunks(self, region: int, hubs: Sequence[Any]) -> Iterator[Edges]:
+        return (pairs for pairs, _ in self.weighted_region_chunks(region, hubs))
+
+    def weighted_chunks(self, threads: int | None) -> Iterator[Chunk]:
+        pieces = self.layout.pieces
+        if pieces == 1:
+            return tracked("Drawing edges", (self._only_piece for _ in range(1)), 1)
+        return tracked("Drawing edges", in_order(self._piece, range(pieces), threads), pieces)
+
+    def weighted_region_chunks(self, region: int, hubs: Sequence[Any]) -> Iterator[Chunk]:
+        return map(self._piece, even_share(self.layout.pieces, region, self.regions))
+
+    def marks(self) -> Mapping[str, Array]:
+        nodes = self._residents
+        return {
+            "weight": nodes.degrees.astype(float),
+            "position": nodes.positions[:, None],
+            "community": nodes.communities,
+            "clump": nodes.clumps,
+        }
+
+    def sides(self) -> Ints | None:
+        return self._residents.sides if self.model.is_two_mode else None
+
+    def attributes(self) -> Mapping[str, Any]:
+        model = self.model
+        if not self.n or model.attributes is None:
+            return model.given_attributes
+        nodes, graph = self._residents, None
+        if self.layout.pieces == 1:
+            pairs = self._only_piece.pairs
+            graph = Graph.from_simple(self.n, frozen(pairs), directed=self.directed)
+        found: Mapping[str, Any] = model.attributes.draw(
+            nodes.segments, nodes.degrees, nodes.origins, self.seed, graph=graph
+        )
+        return found
+
+    def labels(self) -> Array | None:
+        return self.model.node_names
+
+    @cached_property
+    def _residents(self) -> Residents:
+        parts = [self.layout.residents(index) for index in range(self.layout.homes)]
+        parts.append(NoNodes().residents(0))
+        ids, by_id = np.concatenate([part.ids for part in parts]), []
+        for column in map(np.concatenate, zip(*parts, strict=True)):
+            by_id.append(np.empty(self.n, column.dtype))
+            by_id[-1][ids] = column
+        return Residents(*by_id)
+
+    @cached_property
+    def _only_piece(self) -> Chunk:
+        return self._piece(0)
+
+    def _piece(self, index: int) -> Chunk:
+        model, layout = self.model, self.layout
+        room = (_BYTES_AN_EDGE * self.expected_edges + _BYTES_A_NODE * self.n) / layout.pieces
+        require_memory(room, f"a graph of {self.n:,} nodes that cannot be cut into smaller pieces")
+        portion = layout.portion(index)
+        ties = wired(portion.piece)
+        steered(ties, portion, layout.histogram, model.goals(self.n), self.pushes, layout.are_alike)
+        if model.weighting is None:
+            return Chunk(pairs_of(ties, portion.ids))
+        graph, segments = graph_of(ties, portion), portion.piece.segments
+        weights = model.weighting.draw(
+            graph, portion.degrees, segments, portion.origins, self.seed, index, ids=portion.ids
+        )
+        return Chunk(portion.ids[graph.pairs], weights)

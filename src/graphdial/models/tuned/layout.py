@@ -1,0 +1,188 @@
+"""What a tuned model hands to the engine: its nodes and groups, a piece at a time."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from graphdial.engine.groups.piece import Piece, Places
+from graphdial.engine.groups.ties import opposite
+from graphdial.engine.ids import shuffle
+from graphdial.engine.streams import stream_key
+from graphdial.models.tuned.degrees import Histogram
+from graphdial.runtime.arrays import Array, Floats, Ints, id_type
+from graphdial.runtime.compiled import kernel
+
+MOST_EDGES_OF_ONE_PIECE = 2_000_000
+"""A graph up to this size is one piece, and is steered as a whole."""
+EDGES_A_PIECE = 250_000
+"""The pieces of a larger graph have about this many edges, which fit in a processor's cache."""
+
+
+class Portion(NamedTuple):
+    """A piece, and what is known of its nodes in the whole graph."""
+
+    piece: Piece
+    ids: Ints
+    degrees: Ints
+    classes: Ints
+    groups: Ints
+    cells: Ints
+    """As in `Aims`."""
+    origins: Ints
+    """The fitted community that each node's is a copy of."""
+
+
+class Line(NamedTuple):
+    """Nodes in the order of their home lines."""
+
+    order: Ints
+    units: Ints
+    """A number that rises along the line, and that the members of a clump share."""
+    clumps: Ints
+    """As in `Piece`."""
+
+
+class Residents(NamedTuple):
+    """What the nodes whose home is in one piece were given."""
+
+    ids: Ints
+    degrees: Ints
+    sides: Ints
+    segments: Ints
+    origins: Ints
+    communities: Ints
+    positions: Floats
+    clumps: Ints
+
+
+class Layout(ABC):
+    """The pieces of one graph. No two of them can join the same pair."""
+
+    n: int
+    pieces: int
+    homes: int
+    """The first so many pieces hold each node's home once."""
+    are_alike: bool
+    """Whether each piece is a small likeness of the whole graph."""
+    histogram: Histogram
+
+    @abstractmethod
+    def portion(self, index: int) -> Portion:
+        """Lay out one piece."""
+
+    @abstractmethod
+    def residents(self, index: int) -> Residents:
+        """Describe the nodes that are at home in a piece."""
+
+
+class NoNodes(Layout):
+    """The layout of the empty graph."""
+
+    n = pieces = homes = 0
+
+    def portion(self, index: int) -> Portion:
+        raise IndexError(index)
+
+    def residents(self, index: int) -> Residents:
+        return Residents(*np.empty((len(Residents._fields), 0), np.int8))
+
+
+def lined_up(groups: Ints, sizes: Ints, likeness: Floats, random: np.random.Generator) -> Line:
+    """Gather nodes into clumps of the ``sizes`` that they want, and shuffle each group's line.
+
+    Nodes of one group and size are taken in order of ``likeness``.
+    """
+    count, clumped = len(groups), np.flatnonzero(sizes > 1)
+    clumped = clumped[np.lexsort((likeness[clumped], -sizes[clumped], groups[clumped]))]
+    leaders = np.arange(count)
+    _name_leaders(clumped, groups, sizes, leaders)
+    keys = groups.astype(np.int64) * count + random.permutation(count)[leaders]
+    order = np.empty(count, np.int64)
+    if len(clumped) or groups.any():
+        order = keys.argsort(kind="stable")
+    else:
+        order[keys] = leaders
+    opens = np.diff(leaders[order], prepend=-1) != 0
+    starts = np.append(np.flatnonzero(opens), count)
+    bounds = np.column_stack([starts[:-1], starts[1:]])
+    return Line(order, opens.cumsum() - 1, bounds[np.diff(starts) > 1])
+
+
+def positions_along(groups: Ints) -> Floats:
+    """Return where each node stands on its group's line, from 0 to 1. They are in order."""
+    sizes = np.bincount(groups)
+    found: Floats = (np.arange(len(groups)) + 0.5 - (sizes.cumsum() - sizes)[groups]) / sizes[
+        groups
+    ]
+    return found
+
+
+def places_of(nodes: Ints, stubs: Ints, positions: Floats, bases: Ints, groups: Ints) -> Places:
+    """Make a place for each port of each entry. Its role is its base × the ports + its port."""
+    ports = stubs.shape[1]
+    columns: list[Array] = [nodes, positions, bases, groups]
+    if ports > 1:
+        columns = [column.repeat(ports) for column in columns]
+        columns[2] = columns[2] * ports + np.tile(np.arange(ports), len(nodes))
+    nodes, positions, roles, groups = columns
+    return Places(
+        nodes.astype(np.int32),
+        stubs.astype(np.int32).ravel(),
+        positions.astype(np.float32),
+        roles.astype(np.int32),
+        groups.astype(np.int32),
+    )
+
+
+def role_affinities(by_port: Floats) -> tuple[Ints, Floats]:
+    """Turn affinities [port of a, a, b] into each role's port, and the affinities between roles."""
+    ports, count, _ = by_port.shape
+    roles = np.zeros((count, ports, count, ports))
+    for port in range(ports):
+        roles[:, port, :, opposite(port)] = by_port[port]
+    return np.tile(np.arange(ports), count), roles.reshape(count * ports, -1)
+
+
+def ids_by_side(numbers: Ints, left: int, n: int, seed: int) -> Ints:
+    """Shuffle the numbers below ``left`` among themselves, and the rest likewise."""
+    ids: Ints = numbers.astype(id_type(n))
+    for first, count in (0, left), (left, n - left):
+        here = np.flatnonzero((numbers >= first) & (numbers < first + count))
+        shuffle(found := numbers[here] - first, stream_key(seed, f"ids {first}"), count)
+        ids[here] = found + first
+    return ids
+
+
+def dealt_ids(sides: Ints, random: np.random.Generator) -> Ints:
+    """Return random ids for nodes in any order, the left side's first."""
+    ids: Ints = np.lexsort((random.random(len(sides)), sides)).argsort()
+    return ids
+
+
+def surplus(stubs: Ints) -> Ints:
+    """Return the arcs sent less those received. Rows dealt in this order can match their stubs."""
+    found: Ints = stubs[:, 1:] @ np.array([1, -1])[: stubs.shape[1] - 1]
+    return found
+
+
+def arc_ranks(stubs: Ints, chance: Floats) -> Floats:
+    """Order the nodes of an acyclic graph: the more of its arcs a node sends, the higher it is."""
+    _, sent, received = stubs.T
+    sending = (sent + chance * (sent > 0) * (received > 0)) / (sent + received + 1e-9).clip(1)
+    ranks: Floats = np.where(sent * received > 0, sending / 2 + 0.1, sent > 0) + 1e-3 * chance
+    return ranks
+
+
+@kernel
+def _name_leaders(in_turn: Ints, groups: Ints, sizes: Ints, leaders: Ints) -> None:
+    leader, held = -1, 0
+    for node in in_turn:
+        if (
+            leader < 0
+            or groups[node] != groups[leader]
+            or held >= min(sizes[leader], sizes[node] + (held >> 3))
+        ):
+            leader, held = node, 0
+        leaders[node] = leader
+        held += 1
