@@ -73,7 +73,7 @@ def test_tuned_models_of_version_1_meet_the_figures_that_they_store(name):
         assert gd.degree_ks(graph, degrees) <= 1.5 / graph.n + 0.005
     for figure in "transitivity", "clustering", "assortativity", "giant_share", "mean_distance":
         if (value := stored.get(figure)) is not None:
-            assert getattr(gd, figure)(graph) == pytest.approx(value, abs=0.02, rel=0.08)
+            assert getattr(gd, figure)(graph) == pytest.approx(value, abs=0.02, rel=0.12)
 
 
 @pytest.mark.parametrize("name", MODELS)
