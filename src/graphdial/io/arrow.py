@@ -61,7 +61,7 @@ def from_strings(strings: Sequence[str]) -> Column:
     return from_bytes(text.encode(), np.append(0, np.fromiter(sizes, np.int64).cumsum()))
 
 
-def from_bytes(data: bytes, offsets: Array) -> Column:
+def from_bytes(data: bytes | memoryview, offsets: Array) -> Column:
     """Return the pieces of UTF-8 text that lie between consecutive offsets."""
     buffers = [None, pa.py_buffer(offsets.astype(np.int64, copy=False)), pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.large_string(), len(offsets) - 1, buffers)

@@ -71,7 +71,7 @@ def as_ids(text: arrow.Column, valid: range) -> Ints:
         numbers = arrow.to_numpy(arrow.parsed(text, pa.from_numpy_dtype(id_type(valid.stop))))
         if not numbers.size or valid.start <= numbers.min() <= numbers.max() < valid.stop:
             return numbers - valid.start if valid.start else numbers
-    return np.array([as_id(cell, valid) for cell in text.to_pylist()], np.int64)
+    return np.array([as_id(str(cell), valid) for cell in text.to_pylist()], np.int64)
 
 
 def as_id(cell: str, valid: range) -> int:

@@ -5,6 +5,7 @@ import csv
 import io
 import itertools
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -24,6 +25,8 @@ BLANKS = " "
 COMMENT_MARKS = ("#", "%", "//")
 SPACED_COMMENT_MARKS = tuple(f"{mark}{blank}" for mark in COMMENT_MARKS for blank in " \n")
 
+# Importing Numba takes as long as the loops save on millions of rows.
+_ROWS_TO_COMPILE, _ROWS_TO_IMPORT_NUMBA = 2**17, 2**24
 _WORD = re.compile(r'"([^"]*)"(?!\S)|([^ \t]+)')
 _WORD_OR_GROUP = re.compile(r'"([^"]*)"(?!\S)|(\([^()]*\)(?!\S)|\{.*|[^ \t]+)')
 
@@ -68,6 +71,17 @@ class Dialect:
         if columns is None and self.separator == BLANKS:
             columns = self._regular_columns(_with_single_spaces(block.data), positions, optional)
         return columns or self._ragged_columns(block, positions, optional)
+
+    def edge_columns(
+        self, block: Block, positions: Sequence[int], optional: Collection[int]
+    ) -> list[arrow.Column]:
+        """Return `columns`, some of which may already be integers."""
+        if list(positions) in ([0, 1], [0, 1, 2]) and is_worth_compiling(block.first_line):
+            from graphdial.io.digits import split_lines
+
+            if columns := split_lines(block.data, self.separator, len(positions)):
+                return columns
+        return self.columns(block, positions, optional)
 
     @contextlib.contextmanager
     def locating(self, block: Block) -> Iterator[None]:
@@ -170,6 +184,11 @@ class Dialect:
         return [arrow.from_strings(column) for column in columns]
 
 
+def is_worth_compiling(rows: float) -> bool:
+    """Say whether a file of at least so many rows is to go through the loops of `digits`."""
+    return rows >= (_ROWS_TO_COMPILE if "numba" in sys.modules else _ROWS_TO_IMPORT_NUMBA)
+
+
 def read_numbered(
     blocks: Iterable[Block],
     dialect: Dialect,
@@ -182,7 +201,7 @@ def read_numbered(
 
     def parse(block: Block) -> list[Array]:
         with dialect.locating(block):
-            columns = dialect.columns(block, [*ends, *data.values()], data.values())
+            columns = dialect.edge_columns(block, [*ends, *data.values()], data.values())
             return [*map(as_ids, columns, ranges), *map(as_numbers, columns[2:])]
 
     parsed = list(in_order(parse, blocks, threads))

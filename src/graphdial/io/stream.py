@@ -1,6 +1,7 @@
 """A graph on its way to a file, and the lines of text that most formats make of it."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +15,7 @@ from graphdial.graph import Chunk, Graph
 from graphdial.graph.chunks import regrouped
 from graphdial.graph.export import check_distinct, edge_data, left_first
 from graphdial.io import arrow
+from graphdial.io.delimited import is_worth_compiling
 from graphdial.runtime.arrays import Array, id_type
 from graphdial.runtime.progress import tracked
 from graphdial.runtime.threads import in_order
@@ -22,8 +24,6 @@ Batch: TypeAlias = Sequence[Array]
 """Some rows as columns: the sources, the targets, and then the `EdgeStream.data`."""
 
 ROWS_PER_BATCH = 2**16
-
-_FLOATS_TRIED = 2**11
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,15 @@ class EdgeStream:
     ) -> None:
         """Write each row as one line, with the nodes' ``names`` in the place of their ids."""
 
+        rows = len(self.graph.pairs) if self.chunks is None else math.inf
+
         def text(batch: Batch) -> Any:
-            # Arrow quotes all text or none, and numbers must stay bare.
-            columns = [*map(arrow.from_numpy if quoted else _quick_to_spell, batch)]
+            if names is None and len(batch) > 1 and is_worth_compiling(rows):
+                from graphdial.io.digits import join_lines
+
+                if (lines := join_lines(batch, separator)) is not None:
+                    return lines
+            columns = [*map(arrow.from_numpy, batch)]
             if names is not None:
                 columns[:2] = map(names.take, columns[:2])
             return as_lines(columns, separator, quoted)
@@ -142,16 +148,3 @@ def to_json(value: object) -> str:
     return json.dumps(
         value, default=lambda item: dict(item) if isinstance(item, Mapping) else item.tolist()
     )
-
-
-def _quick_to_spell(values: Array) -> arrow.Column:
-    """Return a column that gives the same text. A float takes five times as long as an integer."""
-    if values.dtype.kind != "f":
-        return arrow.from_numpy(values)
-    if (values == values.round()).all() and np.abs(values).max() < 1e9:
-        return arrow.from_numpy(values.astype(np.int64))
-    column, first = arrow.from_numpy(values), values[:_FLOATS_TRIED]
-    if len(np.unique(first)) > 0.9 * len(first):
-        return column
-    coded = column.dictionary_encode()
-    return coded.dictionary.cast(pa.string()).take(coded.indices)

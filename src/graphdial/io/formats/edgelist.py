@@ -114,11 +114,11 @@ def read_chunks(
     optional = [*positions, *[second] * (dialect.separator != BLANKS and first != second)]
 
     def parse(block: Block) -> tuple[list[arrow.Column], list[Array]]:
-        sources, targets, *others = dialect.columns(block, [*ends, *positions], optional)
+        sources, targets, *others = dialect.edge_columns(block, [*ends, *positions], optional)
         if first == second:
             sources, targets = _extracted(sources, INTERACTION.pattern)
         lone = sources[:0]
-        if (is_lone := arrow.is_empty(targets)).any():
+        if not pa.types.is_integer(targets.type) and (is_lone := arrow.is_empty(targets)).any():
             lone = arrow.select(sources, is_lone)
             sources, targets, *others = (
                 arrow.select(c, ~is_lone) for c in (sources, targets, *others)
