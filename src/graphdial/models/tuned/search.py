@@ -164,7 +164,8 @@ def _with_affinities_turned(model: Twin, trial: Trial) -> Twin:
 
 def _with_layers_turned(model: Twin, trial: Trial, threads: int | None) -> Twin:
     targets = model.goals(model.n).figures
-    found = figures_of(trial.graph, targets.keys() & CLOSURES, threads)
+    # Steering one figure down can open triangles that another needs, so the level must pay for it.
+    found = figures_of(trial.finished, targets.keys() & CLOSURES, threads)
     locality = model.locality
     if model.mean_distance is not None and trial.finished.m:
         too_short = math.log(model.mean_distance / mean_distance(trial.finished, threads=threads))
