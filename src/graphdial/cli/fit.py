@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
-from graphdial.cli import console, options, reading
+from graphdial.cli import console, options, privacy, reading
 from graphdial.cli.twin import GrowHubs
 
 if TYPE_CHECKING:
@@ -48,6 +48,8 @@ def fit(
         Option("--reciprocity", help="Make the soft configuration model keep mutual ties too."),
     ] = False,
     grow_hubs: GrowHubs = False,
+    epsilon: privacy.Epsilon = None,
+    public_nodes: privacy.PublicNodes = None,
     seed: options.Seed = None,
     threads: options.Threads = None,
     as_json: options.AsJson = False,
@@ -56,6 +58,7 @@ def fit(
     kind = model or (Kind.colas if like else Kind.tuned)
     for option, is_given, owner in (
         ("--grow-hubs", grow_hubs, Kind.tuned),
+        ("--epsilon", epsilon is not None, Kind.tuned),
         ("--like", like is not None, Kind.colas),
         ("--match-edges", match_edges, Kind.hscm),
         ("--isolated-omitted", isolated_omitted is not None, Kind.hscm),
@@ -73,12 +76,26 @@ def fit(
     seed, form = seed_from(seed), like and gd.load(like)
     if not (form is None or isinstance(form, gd.CoLaS)):
         raise BadParameter(f"{like} holds a {type(form).__name__}, not CoLaS", param_hint="--like")
-    graph = how.read(file, threads)
+    graph = privacy.read(file, how, epsilon, public_nodes, threads)
     match kind:
         case Kind.tuned:
-            twin = gd.fit(graph, grow_hubs=grow_hubs, rng=seed, threads=threads)
+            twin = gd.fit(
+                graph,
+                grow_hubs=grow_hubs,
+                epsilon=epsilon,
+                public_nodes=public_nodes,
+                rng=seed,
+                threads=threads,
+            )
             twin.save(output)
-            shown = _listed(Table(["statistic", "observed"], list(twin.expected(twin.n).items())))
+            figures = list(twin.expected(twin.n).items())
+            if epsilon is None:
+                shown = _listed(Table(["statistic", "observed"], figures))
+            else:
+                figures.append(("epsilon", epsilon))
+                shown = _listed(
+                    Table(["statistic", "released"], figures, [privacy.guarantee(epsilon)])
+                )
         case Kind.colas:
             colas = gd.estimate(graph, form, rng=seed, threads=threads)
             colas.model.save(output)

@@ -93,8 +93,8 @@ class Options(NamedTuple):
     zeros: Zeros = None
     as_listed: AsListed = False
 
-    def read(self, path: Path, threads: int | None) -> "Graph":
-        """Read a graph, and say once what was left out."""
+    def read(self, path: Path, threads: int | None, *, quietly: bool = False) -> "Graph":
+        """Read a graph, and say once what was left out, unless ``quietly``."""
         from graphdial.io.read import read
 
         options: dict[str, Any] = self._asdict()
@@ -108,7 +108,7 @@ class Options(NamedTuple):
         if self.separator == r"\t":
             options["separator"] = "\t"
         graph = read(path, threads=threads, **options)
-        if graph.dropped:
+        if graph.dropped and not quietly:
             added = graph.weights is not None and graph.dropped.repeats
             more = "; the weights of repeats were added up" if added else ""
             console.notice(f"Note: {path}: dropped {graph.dropped}{more}")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from graphdial.cli import options, reading, tuned, writing
+from graphdial.cli import options, privacy, reading, tuned, writing
 
 GrowHubs = Annotated[
     bool, Option("--grow-hubs", help="Let a larger twin's hubs grow along the fitted tail.")
@@ -29,6 +29,8 @@ def twin(
     communities: Annotated[
         int, Option(min=1, help="Make this many equal communities in place of the network's own.")
     ] = 1,
+    epsilon: privacy.Epsilon = None,
+    public_nodes: privacy.PublicNodes = None,
     node_data: writing.NodeData = None,
     classes: tuned.Classes = None,
     class_sizes: tuned.ClassSizes = None,
@@ -63,12 +65,21 @@ def twin(
         check_destination(output)
     if html is not None:
         check_writable(html)
-    real = how.read(file, threads)
-    n = round(real.n * (scale or 1)) if nodes is None else nodes
-    if html is not None and max(n, real.m * n / max(real.n, 1)) > 0.9 * MOST_EDGES_HELD:
+    real = privacy.read(file, how, epsilon, public_nodes, threads)
+    model = fit(
+        real,
+        grow_hubs=grow_hubs,
+        communities=communities,
+        epsilon=epsilon,
+        public_nodes=public_nodes,
+        threads=threads,
+    )
+    # The size comes from the model, since a private network's own is a secret.
+    n = round(model.n * (scale or 1)) if nodes is None else nodes
+    edges = model.expected_edges(model.n) * n / max(model.n, 1)
+    if html is not None and max(n, edges) > 0.9 * MOST_EDGES_HELD:
         raise ValueError("a twin this large is not held in memory, so --html cannot compare it")
 
-    model = fit(real, grow_hubs=grow_hubs, communities=communities, threads=threads)
     written = writing.write_sample(
         model,
         n,
@@ -80,6 +91,14 @@ def twin(
         node_data=node_data,
         labeller=task.labeller,
     )
+    if epsilon is not None:
+        released, said = model.expected(n), [privacy.guarantee(epsilon)]
+        if html is not None and written.graph is not None:
+            privacy.save_page(html, released, written.graph, epsilon, threads)
+        further = tuned.further_results(model, written, released, threads) | {"epsilon": epsilon}
+        writing.report(written, released, "released", as_json, further, lambda _: said)
+        return
+
     if html is not None:
         from graphdial.evaluation.comparison import compare
 

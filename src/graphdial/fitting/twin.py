@@ -16,6 +16,7 @@ from graphdial.models.tuned.plain_twin import plain_twin
 from graphdial.models.tuned.search import calibrated_twin, level_for
 from graphdial.models.tuned.twin import OBSERVED, Twin
 from graphdial.runtime.arrays import Ints
+from graphdial.runtime.checks import whole_number
 from graphdial.runtime.seeds import Rng, seed_from
 
 _EDGES_OF_A_NULL = 50_000
@@ -28,6 +29,8 @@ def fit(
     *,
     grow_hubs: bool = False,
     communities: int = 1,
+    epsilon: float | None = None,
+    public_nodes: int | None = None,
     rng: Rng = 0,
     threads: int | None = None,
 ) -> Twin:
@@ -46,6 +49,13 @@ def fit(
         distribution stays as it is.
     communities
         Give the twin this many equal communities in place of the network's own.
+    epsilon
+        Make the model ε-differentially private for edges, so that it and its twins can be
+        published. It then keeps only the degrees, clustering and assortativity, all with noise
+        that no seed repeats. Directions, weights, sides and attributes are refused.
+    public_nodes
+        With ``epsilon``, the number of nodes, if that is no secret. By default a private model has
+        a noisy count of the nodes that have an edge.
     rng, threads
         The seed of the trial graphs that the fit draws, and the threads to use.
 
@@ -57,7 +67,27 @@ def fit(
     >>> abs(gd.transitivity(twin) - gd.transitivity(real)) < 0.01
     True
     """
-    real, seed = as_graph(graph), seed_from(rng)
+    seed = seed_from(rng)
+    if epsilon is not None:
+        from graphdial.fitting.privacy.release import released
+
+        whole_number("communities", communities, at_least=1)
+        counts, figures = released(graph, epsilon, public_nodes, threads)
+        degrees = np.arange(len(counts))
+        tail_index = _tail_index(degrees.repeat(counts)) if grow_hubs else None
+        return plain_twin(
+            degrees,
+            counts,
+            **figures,
+            epsilon=epsilon,
+            communities=communities,
+            tail_index=tail_index,
+            threads=threads,
+        )
+    if public_nodes is not None:
+        raise ValueError("public_nodes is for a private twin, and needs epsilon")
+
+    real = as_graph(graph)
     if not real.n:
         return plain_twin(real.degrees, real.degrees)
     observed: dict[str, Any] = _observed(real, threads)
@@ -85,7 +115,7 @@ def fit(
         **carried,
         communities=communities,
         level=level_for(observed.get("clustering", observed.get("bipartite_clustering", 0))),
-        tail_index=_tail_index(real) if grow_hubs else None,
+        tail_index=_tail_index(real.degrees) if grow_hubs else None,
     )
     return calibrated_twin(model, seed, threads)
 
@@ -115,9 +145,9 @@ def _has_communities(real: Graph, threads: int | None) -> bool:
     )
 
 
-def _tail_index(real: Graph) -> float | None:
+def _tail_index(degrees: Ints) -> float | None:
     """Return Hill's estimate from the √n largest degrees, at least 1 so that the mean stays."""
     from graphdial.measures.tail import hill
 
-    indices = hill(real).alpha[: math.isqrt(real.n)]
+    indices = hill(degrees).alpha[: math.isqrt(len(degrees))]
     return max(float(indices[-1]), 1.0) if len(indices) and np.isfinite(indices[-1]) else None

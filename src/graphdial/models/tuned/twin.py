@@ -86,6 +86,8 @@ class Twin(Tuned):
     """If set, the hubs of a larger twin grow along a Pareto tail of this index."""
     communities: int = 1
     """If above 1, so many equal communities take the place of the network's own."""
+    epsilon: float | None = None
+    """If set, the model was fitted with this much differential privacy for edges."""
     affinity: Floats
     segment_affinity: Floats
     levels: Floats
@@ -124,6 +126,7 @@ class Twin(Tuned):
         for name, bounds in OBSERVED.items():
             self._check_optional(name, *bounds)
         self._check_optional("tail_index", 1)
+        self._check_optional("epsilon", 0)
         self._settle(
             is_acyclic=bool(one_of("is_acyclic", self.is_acyclic, (False, ports == 3))),
             communities=whole_number("communities", self.communities, at_least=1),
@@ -135,7 +138,8 @@ class Twin(Tuned):
     def __repr__(self) -> str:
         figures = self.expected(self.n).items()
         shown = ", ".join(f"{name}={value:.4g}" for name, value in figures if name != "nodes")
-        return f"Twin(n={self.n}, {shown})"
+        private = "" if self.epsilon is None else f", epsilon={self.epsilon:g}"
+        return f"Twin(n={self.n}, {shown}{private})"
 
     @property
     def is_directed(self) -> bool:
