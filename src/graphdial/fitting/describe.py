@@ -80,6 +80,9 @@ def described(
         "segment_affinity": _over_chance(segment_ends.sum(axis=0), groups, segments, graph.degrees),
         "levels": np.full(count, _FIRST_LEVEL),
     }
+    if width > 1:
+        alike = graph.edges[np.equal(*segments[graph.edges.T])]
+        found["homophily"] = round(float((1 / graph.degrees[alike]).sum()) / graph.n, 3)
     if graph.directed and graph.m:
         census = triads(graph, threads)
         closed_triads = np.array([census[name] for name in CLOSED_TRIADS])

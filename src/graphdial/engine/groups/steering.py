@@ -29,7 +29,8 @@ CLUSTERING: Final = 1
 ASSORTATIVITY: Final = 2
 RANK_ASSORTATIVITY: Final = 3
 MIXING: Final = 4
-FIRST_TRIAD, FIRST_CLASS = 5, 12
+HOMOPHILY: Final = 5
+FIRST_TRIAD, FIRST_CLASS = 6, 13
 """The figures' places. Then come the closed triads, and each class's part of the clustering."""
 _CANDIDATES = 6
 _TOO_DEAR = 100
@@ -54,6 +55,9 @@ class Aims(NamedTuple):
     scores: Floats
     """[node, 3]: an edge adds the product of its ends' scores to each assortativity, and takes the
     third from the transitivity: between two modes it lengthens the paths that could be closed."""
+    segments: Ints
+    says: Floats
+    """[node]: what a neighbour of its own segment adds to the homophily."""
     classes: Ints
     sides: Ints
     groups: Ints
@@ -315,6 +319,9 @@ def _gain(
         change[MIXING] += crossings * aims.per_crossing
     change[ASSORTATIVITY] = _products_won(aims, v, x, b, y, 0)
     change[RANK_ASSORTATIVITY] = _products_won(aims, v, x, b, y, 1)
+    for one, other, sign in (v, x, -1), (y, b, -1), (v, b, 1), (y, x, 1):
+        if aims.weights[HOMOPHILY] and aims.segments[one] == aims.segments[other]:
+            change[HOMOPHILY] += sign * (aims.says[one] + aims.says[other])
     change[TRANSITIVITY] += squares * aims.per_square - _products_won(aims, v, x, b, y, 2)
     for figure in range(FIRST_CLASS, len(change)):
         change[CLUSTERING] += change[figure]

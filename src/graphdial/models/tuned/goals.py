@@ -54,8 +54,10 @@ class Goals(NamedTuple):
     """[port, a, b]: the share of all edges' ends that leave an a by a port, for a b."""
     triads: Floats | None = None
     """The shares of the closed triads."""
-    segment_weight: float = 0.02
+    segment_weight: float = 0.3
     """How much ``segment_ends`` counts beside the figures."""
+    homophily: float | None = None
+    """The mean over the nodes of the share of a node's neighbours that are of its segment."""
 
 
 def tolerance(name: str, target: float) -> float:
@@ -155,6 +157,11 @@ def aims_of(
     for column in range(2):
         found = values[:, column].copy()
         gaps[steering.ASSORTATIVITY + column] = (found[edges[:, 0]] * found[edges[:, 1]]).sum()
+    segments, says = portion.piece.segments, 1 / (n * degrees.clip(1))
+    if is_alike and goals.homophily is not None:
+        found = says[edges[np.equal(*segments[edges.T])]].sum()
+        gaps[steering.HOMOPHILY] = found - goals.homophily * share
+        weights[steering.HOMOPHILY] = share**-2
     per_square = 0.0
     if (closure := goals.figures.get("bipartite_clustering")) is not None:
         paths = max(float(((degrees[edges] - 1.0).prod(axis=1)).sum()), 1) / share
@@ -188,7 +195,7 @@ def aims_of(
         (keys, shares, weight)
         for keys, shares, weight in (
             (classes, goals.class_ends, _WEIGHT_OF_PAIRS),
-            (portion.piece.segments, goals.segment_ends, goals.segment_weight),
+            (segments, goals.segment_ends, goals.segment_weight),
         )
         if is_alike and shares is not None
     ]
@@ -209,6 +216,8 @@ def aims_of(
         per_square,
         worth,
         values,
+        segments.astype(np.int32),
+        says,
         classes.astype(np.int32),
         portion.piece.sides.astype(np.int32),
         portion.groups.astype(np.int32),

@@ -15,6 +15,7 @@ STRAY, ON_ITS_OWN, IN_GIANT = range(3)
 LOWEST_LEVEL = -4.0
 _ROOM = 8
 """A shrunken group is merged with the next until it has this many times its mean degree."""
+_ROUNDS_OF_SEATING = 12
 _RATIO_OF_LIKE_DEGREES = 1.15
 
 
@@ -192,15 +193,36 @@ def dealt(
     return np.concatenate(of_kind)[order], np.concatenate(of_row)[order]
 
 
-def with_every_segment(segments: Ints, shares: Floats, random: np.random.Generator) -> Ints:
-    """Give the nodes of pooled kinds, and those too many in their own, the segments still short."""
+def with_every_segment(
+    segments: Ints,
+    degrees: Ints,
+    sides: Ints,
+    shares: Floats,
+    volumes: Floats,
+    random: np.random.Generator,
+) -> Ints:
+    """Give the nodes of pooled kinds, and those too many in their own, the segments still short.
+
+    Segments get their ``shares`` of the nodes, and nearly their ``volumes``, the shares of the
+    degrees. Those of side 0 come first.
+    """
     wanted = whole_counts(shares * (len(segments) / shares.sum()))
-    order = np.lexsort((random.random(len(segments)), segments))
+    held, volume = (np.bincount(segments + 1, x, len(wanted) + 1)[1:] for x in (None, degrees))
+    # Those who leave a segment are the nearest to the degree that sets its volume right.
+    leaving = (volume - volumes * degrees.sum()) / (held - wanted).clip(1)
+    unlike = np.abs(degrees - leaving[segments]) + random.random(len(segments))
+    order = np.lexsort((-unlike, segments))
     places = np.arange(len(order)) - segments[order].searchsorted(segments[order])
     loose = order[places >= np.append(wanted, 0)[segments[order]]]
-    short = (wanted - np.bincount(segments + 1, minlength=len(wanted) + 1)[1:]).clip(0)
-    segments = segments.copy()
-    segments[loose] = random.permutation(np.arange(len(wanted)).repeat(short))
+    short = (wanted - held).clip(0)
+    segments, seats = segments.copy(), np.arange(len(wanted)).repeat(short)
+    loose = loose[np.lexsort((degrees[loose], sides[loose]))]
+    is_right = (wanted.cumsum() - wanted / 2 > np.count_nonzero(sides == 0))[seats]
+    lots, claims = random.standard_normal(len(seats)), np.zeros(len(wanted))
+    for step in np.linspace(2, 0.2, _ROUNDS_OF_SEATING) if len(wanted) > 1 else [0]:
+        segments[loose] = seats[np.lexsort((claims[seats] + lots, is_right))]
+        lacking = volumes * degrees.sum() - np.bincount(segments, degrees, len(wanted))
+        claims += step * (lacking / (short * degrees.mean() + 1)).clip(-1, 1)
     return segments
 
 

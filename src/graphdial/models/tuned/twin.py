@@ -68,7 +68,8 @@ class Twin(Tuned):
     class_ends: Floats
     segment_counts: Floats
     segment_ends: Floats
-    """With ``class_ends``, as in `Goals`."""
+    """With ``class_ends`` and ``homophily``, as in `Goals`."""
+    homophily: float | None = None
     triads: Floats | None = None
     is_acyclic: bool = False
     transitivity: float | None = None
@@ -127,6 +128,7 @@ class Twin(Tuned):
             self._check_optional(name, *bounds)
         self._check_optional("tail_index", 1)
         self._check_optional("epsilon", 0)
+        self._check_optional("homophily", 0, 1)
         self._settle(
             is_acyclic=bool(one_of("is_acyclic", self.is_acyclic, (False, ports == 3))),
             communities=whole_number("communities", self.communities, at_least=1),
@@ -170,9 +172,10 @@ class Twin(Tuned):
         class_ends = self.class_ends if self.class_ends.any() else None
         # Switches from afar would blur the communities, or shorten long paths.
         octaves = _OCTAVES if self.has_communities else round(2 + 18 * math.exp(-self.locality))
-        return Goals(
-            figures, _EFFORT, _LEAST_GAIN, octaves, parts, class_ends, segment_ends, self.triads
-        )
+        # The many cells of the segments' table come right slowly.
+        least_gain = _LEAST_GAIN if segment_ends is None else _LEAST_GAIN / 5
+        tables = parts, class_ends, segment_ends, self.triads
+        return Goals(figures, _EFFORT, least_gain, octaves, *tables, homophily=self.homophily)
 
     def degree_histogram(self, n: int) -> Histogram:
         stubs, counts, _ = self._rows(n)
@@ -212,7 +215,12 @@ class Twin(Tuned):
         stubs, counts, rows = self._rows(n)
         of_kind, of_row = structure.dealt(kinds, stubs, counts, self._row_sides[rows], random)
         segments = structure.with_every_segment(
-            kinds.segments[of_kind], self.segment_counts, random
+            kinds.segments[of_kind],
+            stubs.sum(axis=1)[of_row],
+            kinds.sides[of_kind],
+            self.segment_counts,
+            self.segment_ends.sum(axis=(0, 2)),
+            random,
         )
         return of_kind, stubs[of_row], self.classes[rows[of_row]], segments
 
