@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import graphdial as gd
-from graphdial.models import file
+from graphdial.models import encoding, file
 
 VERSION_1 = Path(__file__).parent / "version-1"
 MODELS = {
@@ -130,7 +130,8 @@ def test_any_wrong_value_is_a_value_error(name, data):
 def test_the_size_limit_holds_both_ways(tmp_path, monkeypatch):
     model, path = gd.ChungLu(degrees=[1] * 1000), tmp_path / "model.json.gz"
     model.save(path)
-    monkeypatch.setattr(file, "MOST_BYTES", 1000)
+    for module in encoding, file:
+        monkeypatch.setattr(module, "MOST_BYTES", 1000)
     with pytest.raises(ValueError, match="above the 1,000 bytes"):
         gd.load(path)
     with pytest.raises(ValueError, match="at most 1,000 bytes"):
@@ -146,13 +147,13 @@ def test_what_cannot_be_loaded_is_not_saved(tmp_path):
     for model in (gd.WRandom(graphon=np.minimum), Custom(p=1)):
         with pytest.raises(ValueError, match="pickle this model instead"):
             model.save(path)
-        assert json.dumps(file.summary(model))
+        assert json.dumps(encoding.summary(model))
     assert path.read_text() == "old"
 
 
 def test_arrays_keep_their_type_shape_and_special_values():
     for array in (np.array([[math.inf, 0.1], [math.nan, -1]]), np.empty((0, 3), np.int16)):
-        restored = file._decode(json.loads(json.dumps(file._encode(array), allow_nan=False)))
+        restored = file._decode(json.loads(json.dumps(encoding._encode(array), allow_nan=False)))
         np.testing.assert_array_equal(restored, array, strict=True)
 
 
@@ -163,5 +164,5 @@ def test_names_ignore_case_and_hyphens():
 
 
 def test_a_summary_is_short():
-    summary = file.summary(gd.ChungLu(degrees=np.ones(1000)))
+    summary = encoding.summary(gd.ChungLu(degrees=np.ones(1000)))
     assert (summary["name"], summary["parameters"]["degrees"]) == ("ChungLu", "<1000 values>")

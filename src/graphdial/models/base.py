@@ -11,6 +11,7 @@ from graphdial.engine.draw import MOST_EDGES_HELD as MOST_EDGES_HELD
 from graphdial.engine.draw import Draw
 from graphdial.graph import Chunk, Graph
 from graphdial.graph.chunks import regrouped
+from graphdial.models.encoding import save, summary
 from graphdial.models.ensembles import drawn_in_batches, member_seed, share_threads
 from graphdial.runtime.arrays import Array, id_type
 from graphdial.runtime.checks import one_of, whole_number
@@ -172,8 +173,6 @@ class Model(ABC):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON, for `graphdial.load`."""
-        from graphdial.models.file import save
-
         save(self, path)
 
     def size(self, n: int | None) -> int:
@@ -202,8 +201,6 @@ class Model(ABC):
 
     def provenance(self, seed: int) -> dict[str, Any]:
         """Return what a graph file keeps about where its graph came from."""
-        from graphdial.models.file import summary
-
         return {"seed": seed, "model": summary(self)}
 
     @abstractmethod

@@ -1,11 +1,10 @@
-"""The model file: versioned JSON, written from a model's dataclass fields."""
+"""Build a model from its file, or from a name and parameters. `encoding` writes the file."""
 
 import dataclasses
 import functools
 import importlib
 import inspect
 import json
-import math
 import pkgutil
 from collections.abc import Callable, Mapping
 from os import PathLike
@@ -17,14 +16,10 @@ import numpy as np
 import graphdial
 from graphdial.marks import copulas, kernels, weights
 from graphdial.models.base import Model
+from graphdial.models.encoding import FORMAT, MOST_BYTES, VERSION
 from graphdial.runtime.checks import one_of
 
-FORMAT = "graphdial model"
-VERSION = 2
-MOST_BYTES = 256 * 10**6
-
 _MARKS = (weights.WeightLaw, copulas.Copula, kernels.Kernel)
-_LONGEST_SHOWN = 8
 _DTYPES = (
     "bool",
     "object",
@@ -32,17 +27,6 @@ _DTYPES = (
     "float64",
     *(f"{u}int{b}" for u in ("", "u") for b in (8, 16, 32, 64)),
 )
-
-
-def save(model: Model, path: str | PathLike[str]) -> None:
-    """Write ``model`` as JSON. An old file at ``path`` stays whole if the write fails."""
-    from graphdial.io.atomic import replacing
-
-    text = json.dumps({"format": FORMAT, "version": VERSION, **_encode(model)}) + "\n"
-    if len(text) > MOST_BYTES:
-        raise ValueError(f"a model file holds at most {MOST_BYTES:,} bytes, not {len(text):,}")
-    with replacing(path) as file:
-        file.write(text.encode())
 
 
 def load(path: str | PathLike[str]) -> Model:
@@ -114,11 +98,6 @@ def find_class(name: Any, bases: tuple[type, ...] = (Model, *_MARKS)) -> type:
     raise ValueError(f"the name must be one of {choices}, not {name!r:.80}")
 
 
-def summary(model: Model) -> dict[str, Any]:
-    """Return a model's name and parameters, short enough for the header of a graph file."""
-    return _describe(model, _abbreviate)
-
-
 def _part_or_class(name: Any) -> type:
     try:
         return find_class(name)
@@ -152,50 +131,6 @@ def _read(path: str | PathLike[str]) -> bytes:
     if len(content) > MOST_BYTES:
         raise ValueError(f"{path} is above the {MOST_BYTES:,} bytes that a model file may hold")
     return bytes(content)
-
-
-def _describe(value: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
-    parameters = {
-        field.metadata.get("parameter", field.name): convert(getattr(value, field.name))
-        for field in dataclasses.fields(value)
-        if field.init
-    }
-    return {"name": type(value).__name__, "parameters": parameters}
-
-
-def _abbreviate(value: Any) -> Any:
-    if value is None or isinstance(value, int | float | str | np.number):
-        return _encode(value)
-    if dataclasses.is_dataclass(value):
-        return _describe(value, _abbreviate)
-    if isinstance(value, np.ndarray):
-        is_short = value.size <= _LONGEST_SHOWN
-        return _abbreviate(value.tolist()) if is_short else f"<{value.size} values>"
-    if isinstance(value, tuple | list):
-        is_short = len(value) <= _LONGEST_SHOWN
-        return list(map(_abbreviate, value)) if is_short else f"<{len(value)} values>"
-    return f"<{type(value).__name__}>"
-
-
-def _encode(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": str(value)}
-    if value is None or isinstance(value, int | float | str):
-        return value
-    if isinstance(value, np.generic):
-        return _encode(value.item())
-    if isinstance(value, tuple | list):
-        return list(map(_encode, value))
-    if isinstance(value, np.ndarray):
-        flat = value.ravel().tolist()
-        values = flat if value.dtype != object and np.isfinite(value).all() else _encode(flat)
-        return {"dtype": value.dtype.name, "shape": value.shape, "values": values}
-    if dataclasses.is_dataclass(value) and type(value).__module__.startswith("graphdial."):
-        return _describe(value, _encode)
-    raise ValueError(
-        f"a model file holds only data and graphdial's own classes, not {value!r:.80}; "
-        "pickle this model instead"
-    )
 
 
 def _decode(value: Any) -> Any:
