@@ -42,17 +42,6 @@ def twin_of(real, graph):
     return drawn(fit_weights(real, SEGMENTS, 0 * SEGMENTS), graph, SEGMENTS)
 
 
-def drawn_in_pieces(weighting, graph):
-    """Draw the far edges, which are in hardly any triangle, apart from the near ones."""
-    is_near, weights = np.ptp(graph.edges, axis=1) < 60, np.empty(graph.m)
-    for number, rows in enumerate([is_near, ~is_near]):
-        piece = graph.with_pairs(graph.edges[rows])
-        weights[rows] = weighting.draw(
-            piece, graph.degrees, SEGMENTS, None, 1, number, np.arange(N)
-        )
-    return graph.replace(weights=weights)
-
-
 def test_a_twin_keeps_the_weights_and_what_they_follow(contacts):
     twin = twin_of(contacts, skeleton(2))
 
@@ -103,12 +92,19 @@ def test_the_dial_meets_the_overlap_with_the_law_asked(law, overlap):
         assert stats.kstest(np.log(graph.weights), stats.norm(1, 2).cdf).pvalue > 0.001
 
 
-def test_unlike_pieces_add_up_once_settled(contacts):
-    fitted = fit_weights(contacts, SEGMENTS, 0 * SEGMENTS)
-    for weighting in fitted, dialled_weights(contacts.weights, gd.weight_overlap(contacts)):
-        whole = drawn_in_pieces(weighting.settled(skeleton(2), SEGMENTS, None), skeleton(3))
-        assert gd.weight_overlap(whole) == pytest.approx(gd.weight_overlap(contacts), abs=0.05)
-        assert stats.ks_2samp(whole.weights, contacts.weights).statistic < 0.03
+def test_unlike_pieces_add_up_once_settled():
+    graph = skeleton(2)
+    # The far edges are in hardly any triangle.
+    is_near = np.ptp(graph.edges, axis=1) < 60
+    pieces = [graph.with_pairs(graph.edges[rows]) for rows in (is_near, ~is_near)]
+    rule = dialled_weights(gd.Uniform(), 0.5).settled((each, graph.degrees, 1) for each in pieces)
+    weights = np.empty(graph.m)
+    weights[is_near], weights[~is_near] = (
+        rule.draw(each, graph.degrees, None, None, 1, number) for number, each in enumerate(pieces)
+    )
+    # Three standard errors of a correlation on 10,000 edges.
+    assert gd.weight_overlap(graph.replace(weights=weights)) == pytest.approx(0.5, abs=0.025)
+    assert stats.kstest(weights, "uniform").pvalue > 0.001
 
 
 def test_the_command_takes_a_law_or_a_file(tmp_path):

@@ -45,9 +45,8 @@ def accepted(model: Dialled, threads: int | None) -> Dialled:
         raise missed(targets, found, misses, {k: x for k, x in ranges.items() if x}, has_hubs)
     _check_contacts(model, pilot)
     if model.weighting is not None:
-        settled = model.weighting.settled(pilot.finished, None, None)
-        if model.expected_edges(n) > MOST_EDGES_OF_ONE_PIECE:
-            return replace(model, weighting=settled)
+        # This refuses an overlap that is out of reach.
+        model.weighting.settled([(pilot.finished, pilot.finished.degrees, 1)])
     return model
 
 

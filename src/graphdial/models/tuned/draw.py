@@ -1,16 +1,18 @@
 """One seeded graph of a tuned model: each piece is wired, steered and given its weights."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from graphdial.engine.draw import Draw, even_share, region_count
 from graphdial.engine.groups.piece import pairs_of, wired
+from graphdial.engine.groups.ties import Ties
 from graphdial.graph import Chunk, Graph
 from graphdial.models.tuned.goals import graph_of, steered
-from graphdial.models.tuned.layout import Layout, NoNodes, Residents
+from graphdial.models.tuned.layout import Layout, NoNodes, Portion, Residents
+from graphdial.models.tuned.weighting import Weighting
 from graphdial.runtime.arrays import Array, Edges, Ints, frozen
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.progress import tracked
@@ -33,7 +35,8 @@ class TunedDraw(Draw):
         self.weight_type = None if model.weighting is None else model.weighting.weight_type
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.model, self.n, self.seed, self.pushes)
+        given = self.model, self.n, self.seed, self.pushes
+        return type(self), given, {"_weighting": self._weighting}
 
     @cached_property
     def layout(self) -> Layout:
@@ -54,10 +57,14 @@ class TunedDraw(Draw):
         pieces = self.layout.pieces
         if pieces == 1:
             return tracked("Drawing edges", (self._only_piece for _ in range(1)), 1)
-        return tracked("Drawing edges", in_order(self._piece, range(pieces), threads), pieces)
+        work = partial(self._piece, self._weighting)
+        return tracked("Drawing edges", in_order(work, range(pieces), threads), pieces)
 
     def weighted_region_chunks(self, region: int, hubs: Sequence[Any]) -> Iterator[Chunk]:
-        return map(self._piece, even_share(self.layout.pieces, region, self.regions))
+        return map(
+            partial(self._piece, self._weighting),
+            even_share(self.layout.pieces, region, self.regions),
+        )
 
     def marks(self) -> Mapping[str, Array]:
         nodes = self._residents
@@ -99,19 +106,31 @@ class TunedDraw(Draw):
 
     @cached_property
     def _only_piece(self) -> Chunk:
-        return self._piece(0)
+        return self._piece(self._weighting, 0)
 
-    def _piece(self, index: int) -> Chunk:
+    @cached_property
+    def _weighting(self) -> Weighting | None:
+        """The model's, settled on a few pieces if there are several."""
+        if (weighting := self.model.weighting) is None or self.layout.pieces <= 1:
+            return weighting
+        made = ((*self._made(index), count) for index, count in self.layout.samples().items())
+        return weighting.settled((graph_of(t, p), p.degrees, count) for t, p, count in made)
+
+    def _made(self, index: int) -> tuple[Ties, Portion]:
         model, layout = self.model, self.layout
         room = (_BYTES_AN_EDGE * self.expected_edges + _BYTES_A_NODE * self.n) / layout.pieces
         require_memory(room, f"a graph of {self.n:,} nodes that cannot be cut into smaller pieces")
         portion = layout.portion(index)
         ties = wired(portion.piece)
         steered(ties, portion, layout.histogram, model.goals(self.n), self.pushes, layout.are_alike)
-        if model.weighting is None:
+        return ties, portion
+
+    def _piece(self, weighting: Weighting | None, index: int) -> Chunk:
+        ties, portion = self._made(index)
+        if weighting is None:
             return Chunk(pairs_of(ties, portion.ids))
         graph, segments = graph_of(ties, portion), portion.piece.segments
-        weights = model.weighting.draw(
+        weights = weighting.draw(
             graph, portion.degrees, segments, portion.origins, self.seed, index, ids=portion.ids
         )
         return Chunk(portion.ids[graph.pairs], weights)

@@ -1,8 +1,8 @@
 """A twin's weights."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import NoneType
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from graphdial.measures.triangles import transitivity
 from graphdial.measures.weighted import add_strengths, overlaps
 from graphdial.models.tuned.columns import degree_levels, listed_places
 from graphdial.models.tuned.quantiles import Quantiles, mid_ranks
-from graphdial.models.tuned.tree import Tree, leaf_means
+from graphdial.models.tuned.tree import Tree
 from graphdial.models.tuned.weighting import Weighting, correlation, spread_rows
 from graphdial.runtime.arrays import Array, Floats, Ints, frozen
 from graphdial.runtime.checks import real_number
@@ -103,7 +103,6 @@ class Surroundings:
 class _Scores(NamedTuple):
     """The terms of each pair's score. ``near`` and ``noise`` are alternatives of equal spread."""
 
-    leaves: Ints
     fixed: Floats
     near: Floats
     noise: Floats
@@ -118,7 +117,7 @@ class FittedWeights(Weighting):
     """A network's weights, dealt to the twin's pairs in the order of a score.
 
     The score adds up the centre of the pair's leaf, terms for its segments and communities, a draw
-    for each of its ends, and noise. The share ``cohesion`` of the noise is the nearness of the ends
+    for each of its ends, and noise. A share of the noise, the cohesion, is the ends' nearness
     on a random circle, which makes heavy edges close triangles. A few rounds then steer the scores
     to the network's `Traits` and to its law of strengths.
     """
@@ -139,24 +138,19 @@ class FittedWeights(Weighting):
     traits: tuple[float, ...] = (0.0, 0.0, 0.0)
     log_strengths: Quantiles | None = None
     """Kept only if all weights are positive."""
-    cohesion: float = 0.0
-    scores: Quantiles | None = None
-    """Once settled, the law of the scores."""
 
     def __post_init__(self) -> None:
         self._part("quantiles", Quantiles)
         self._part("is_whole", bool)
         self._part("tree", Tree)
         self._part("log_strengths", Quantiles, NoneType)
-        self._part("scores", Quantiles, NoneType)
         self._table("centres", (len(self.tree),))
         self._table("spreads", (len(self.tree),), 0)
         self._table("segment_terms", (np.shape(self.segment_terms) or (0,))[:1] * 2)
         self._table("community_terms", (len(self._counts("communities", least=-1)) + 1,))
         self._table("node_spreads", (OCTAVES,), 0)
         self._settle(traits=tuple(self._table("traits", (len(Traits._fields),), -1, 1).tolist()))
-        for name in "mutuality", "cohesion":
-            real_number(name, getattr(self, name), at_least=0, at_most=1)
+        real_number("mutuality", self.mutuality, at_least=0, at_most=1)
         if self.log_strengths is not None and self.quantiles.means[0] <= 0:
             raise ValueError("log_strengths go only with weights above 0")
 
@@ -178,22 +172,7 @@ class FittedWeights(Weighting):
             return np.empty(0, self.weight_type)
         around = Surroundings(graph, degrees, segments, communities)
         terms = self._terms(around, seed, piece, np.arange(graph.n) if ids is None else ids)
-        if self.scores is None:
-            shifts, cohesion = self._steered(around, terms)
-            weights = self.quantiles.dealt(terms.total(cohesion) + shifts)
-        else:
-            weights = self.quantiles.at(self.scores.share_below(terms.total(self.cohesion)))
-        return weights.astype(self.weight_type, copy=False)
-
-    def settled(self, graph: Graph, segments: Ints | None, communities: Ints | None) -> Self:
-        if not graph.m:
-            return self
-        around = Surroundings(graph, graph.degrees, segments, communities)
-        terms = self._terms(around, 0, 0, np.arange(graph.n))
-        shifts, cohesion = self._steered(around, terms, by_leaf=True)
-        by_leaf = leaf_means(terms.leaves, shifts, len(self.tree))
-        scores = Quantiles.of(terms.total(cohesion) + by_leaf[terms.leaves], shortest=1)
-        return replace(self, centres=self.centres + by_leaf, cohesion=cohesion, scores=scores)
+        return self._steered(around, terms).astype(self.weight_type, copy=False)
 
     def _terms(self, around: Surroundings, seed: int, piece: int, ids: Ints) -> _Scores:
         from scipy.special import ndtri
@@ -212,21 +191,17 @@ class FittedWeights(Weighting):
             spreads *= np.sqrt(mutuality)
         near = ndtri(np.abs(2 * np.abs(angles[u] - angles[v]) - 1).clip(1e-12, 1 - 1e-12))
         noise = rng.standard_normal(len(u))[around.edges]
-        return _Scores(leaves, fixed + of_nodes[u] + of_nodes[v], spreads * near, spreads * noise)
+        return _Scores(fixed + of_nodes[u] + of_nodes[v], spreads * near, spreads * noise)
 
-    def _steered(
-        self, around: Surroundings, terms: _Scores, by_leaf: bool = False
-    ) -> tuple[Floats, float]:
-        """Return what to add to each score, the same within a leaf if asked, and the cohesion."""
-        weights, shifts = np.empty((2, len(terms.fixed)))
-        shifts[:], cohesion, graph = 0, self.cohesion, around.graph
-        rising = self.quantiles.dealt(np.arange(len(weights), dtype=float))
+    def _steered(self, around: Surroundings, terms: _Scores) -> Floats:
+        """Return the weights, after a few rounds of shifting the scores."""
+        rising = self.quantiles.dealt(np.arange(len(terms.fixed), dtype=float))
+        weights, shifts, cohesion, graph = rising.copy(), np.zeros(len(rising)), 0.0, around.graph
         # A piece of a graph does not show its nodes' strengths.
-        is_whole = not by_leaf and np.array_equal(around.degrees, graph.degrees)
-        strengths = self.log_strengths if is_whole else None
+        strengths = self.log_strengths if np.array_equal(around.degrees, graph.degrees) else None
         lifts, is_joined = np.zeros(graph.n), graph.degrees > 0
+        weights[terms.total(cohesion).argsort()] = rising
         for _ in range(_ROUNDS if np.ptp(rising) else 0):
-            weights[(terms.total(cohesion) + shifts).argsort()] = rising
             ties, hubs, closure = _KNOB_STEP * np.subtract(self.traits, around.traits(weights))
             shifts += ties * around.ranks[0] + hubs * around.ranks[1]
             cohesion = float(np.clip(cohesion + closure, 0, 1))
@@ -235,9 +210,8 @@ class FittedWeights(Weighting):
                 found = around.log_strengths(weights)
                 lifts[is_joined] = (strengths.dealt(found) - found) / np.log(rising).std()
                 shifts += _STRENGTH_STEP * lifts.clip(-1, 1)[around.ends].sum(0)
-            if by_leaf:
-                shifts[:] = leaf_means(terms.leaves, shifts)[terms.leaves]
-        return shifts, cohesion
+            weights[(terms.total(cohesion) + shifts).argsort()] = rising
+        return weights
 
 
 def octaves(degrees: Ints) -> Ints:

@@ -16,6 +16,8 @@ from graphdial.runtime.arrays import Floats, Ints, id_type
 _CLIQUES_A_BEAD, _LENGTH_OF_A_BEAD = 1.5, 0.2
 _SPARE_EDGES = 0.4
 """Clumps can join one component only if some of their members have an edge to spare."""
+_SAMPLES_OF_GROUPS = 4
+"""The rows of a layer are alike, but groups differ in size from piece to piece."""
 _GOLDEN = 0.382
 
 
@@ -89,6 +91,12 @@ class Layers(Layout):
             (np.arange(len(runs)) + 0.5) / len(runs),
             ids[line.units.searchsorted(line.units)],
         )
+
+    def samples(self) -> dict[int, int]:
+        rows, is_grouped = self._cutting.rows, self._design.mixing is not None
+        alike = np.array_split(np.arange(self.homes), _SAMPLES_OF_GROUPS if is_grouped else [rows])
+        alike += [np.arange(first, first + rows) for first in range(self.homes, self.pieces, rows)]
+        return {int(each[len(each) // 2]): len(each) for each in alike if len(each)}
 
     def _random(self, index: int) -> np.random.Generator:
         return np.random.default_rng(stream_key(self._seed, f"lines {index}"))

@@ -75,6 +75,10 @@ class Layout(ABC):
     def residents(self, index: int) -> Residents:
         """Describe the nodes that are at home in a piece."""
 
+    def samples(self) -> dict[int, int]:
+        """Return a few pieces that are like all the others, with how many each stands for."""
+        return {0: self.pieces}
+
 
 class NoNodes(Layout):
     """The layout of the empty graph."""

@@ -70,10 +70,6 @@ class Quantiles(Part):
             np.round(found / self.step) / round(1 / self.step) if self.step else found
         )
 
-    def share_below(self, numbers: Floats) -> Floats:
-        """Return the inverse of `at`."""
-        return np.asarray(np.interp(numbers, *self._knots[::-1]))
-
     def dealt(self, scores: Floats) -> Floats:
         """Return evenly spaced quantiles, in the order of the scores."""
         numbers = np.empty(len(scores))

@@ -1,6 +1,7 @@
 """Weights for a finished graph: what every kind shares, and the dialled kind."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Self
@@ -19,6 +20,9 @@ from graphdial.runtime.checks import real_number
 TOLERANCE = 0.01
 _OVERLAP_LEVELS = 4096
 _MOST_PAIRS_TRIED = 2**17
+
+Sample = tuple[Graph, Ints, int]
+"""A piece, its nodes' degrees in the whole graph, and the number of pieces that it stands for."""
 
 
 class Weighting(Part, ABC):
@@ -45,12 +49,12 @@ class Weighting(Part, ABC):
         If ``graph`` is a piece, ``degrees`` and ``ids`` are its nodes' in the whole graph.
         """
 
-    @abstractmethod
-    def settled(self, graph: Graph, segments: Ints | None, communities: Ints | None) -> Self:
-        """Return the rule as it applies to this whole graph, for the pieces of a like one.
+    def settled(self, samples: Iterable[Sample]) -> Self:
+        """Return the rule for the pieces of a graph, such that together they meet its targets.
 
-        Otherwise each piece gets the whole law of weights, and meets the targets by itself.
+        Left as it is, the rule gives each piece the whole law, and meets the targets within it.
         """
+        return self
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -101,13 +105,19 @@ class DialledWeights(Weighting):
         coupling = self._solve(shared, scores, noise) if self.coupling is None else self.coupling
         return self._coupled(scores, noise, coupling).astype(self.weight_type, copy=False)
 
-    def settled(self, graph: Graph, segments: Ints | None, communities: Ints | None) -> Self:
-        if not self.overlap or not graph.m:
+    def settled(self, samples: Iterable[Sample]) -> Self:
+        if not self.overlap:
             return self
-        shared, rng = overlaps(graph, 1), np.random.default_rng(0)
+        found = [(overlaps(graph, 1, degrees), count) for graph, degrees, count in samples]
+        rng, pairs = np.random.default_rng(0), sum(len(each) * count for each, count in found)
+        if not pairs:
+            return self
+        rate = _MOST_PAIRS_TRIED / pairs
+        shared = np.concatenate([rng.choice(x, round(rate * len(x) * count)) for x, count in found])
         fresh = replace(self, coupling=None, level_counts=None)
         coupling = self._solve(shared, fresh._scores(shared, rng), rng.standard_normal(len(shared)))
-        return replace(self, coupling=coupling, level_counts=_tally(_levels(shared)))
+        counts = sum(_tally(_levels(each)) * count for each, count in found)
+        return replace(self, coupling=coupling, level_counts=np.asarray(counts))
 
     def _scores(self, shared: Floats, rng: np.random.Generator) -> Floats:
         """Return standard normal scores in the order of the overlaps, ties in random order."""
