@@ -15,6 +15,7 @@ nav:
       - choosing-a-model.md
       - dials.md
       - twins.md
+      - kinds.md
       - files.md
       - measures.md
       - null-tests.md
