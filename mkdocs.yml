@@ -15,6 +15,7 @@ nav:
       - choosing-a-model.md
       - dials.md
       - twins.md
+      - privacy.md
       - kinds.md
       - files.md
       - measures.md

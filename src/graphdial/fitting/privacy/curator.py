@@ -101,8 +101,8 @@ class Curator:
 
         A corner of degree d weighs 1 / C(d, 2), rounded down, and no edge's load is above ``cap``.
         All the corners at u weigh at most 1, with or without the new edge, so the new ones add at
-        most 1 and the old ones lose at most 1. So it is at v, and the new edge's own load adds at
-        most ``cap``.
+        most 1 and the old ones lose at most 1. The same holds at v, and the new edge's own load
+        adds at most ``cap``.
         """
         degrees = self._graph.degrees.astype(np.int64)
         weights = _WHOLE_NODE // (degrees * (degrees - 1) // 2).clip(1)
