@@ -25,6 +25,7 @@ _LARGEST_TOPIC = 20
 _MOST_TOPICS = 256
 _RUNS_OF_A_FEATURE = 24
 _ROWS_TRIED = 5000
+_SHORTEST_ROW, _FEW_ROWS = 4, 0.1
 _FOLDS = 4
 _DECIMALS = 4
 
@@ -132,9 +133,15 @@ def _fit_vectors(rows: Floats, known: Known) -> Vectors:
     )
 
 
+def _lengthened(lengths: Ints) -> Floats:
+    """Lengthen the shortest rows if they are few, since chance would draw some real ones again."""
+    is_short = (lengths > 0) & (lengths < _SHORTEST_ROW)
+    return np.where(is_short & (is_short.mean() < _FEW_ROWS), _SHORTEST_ROW, lengths).astype(float)
+
+
 def _fit_words(rows: Any, known: Known) -> Words:
     width = rows.shape[1]
-    lengths, used = fit_number(np.diff(rows.indptr).astype(float), known), (rows != 0) * 1.0
+    lengths, used = fit_number(_lengthened(np.diff(rows.indptr)), known), (rows != 0) * 1.0
     tree, leaves = _topics(used, known)
 
     above, by_leaf = tree.ancestry()[0], (one_hot(leaves).T @ used).tocsr()
