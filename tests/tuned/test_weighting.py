@@ -39,7 +39,12 @@ def drawn(weighting, graph, segments=None):
 
 
 def twin_of(real, graph):
-    return drawn(fit_weights(real, SEGMENTS, 0 * SEGMENTS), graph, SEGMENTS)
+    """Weigh a graph in which, as in a real twin, a node has fallen short of its degree."""
+    weighting, degrees = (
+        fit_weights(real, SEGMENTS, 0 * SEGMENTS),
+        graph.degrees + (np.arange(N) == 0),
+    )
+    return graph.replace(weights=weighting.draw(graph, degrees, SEGMENTS, None, 1))
 
 
 def test_a_twin_keeps_the_weights_and_what_they_follow(contacts):
@@ -117,7 +122,7 @@ def test_the_command_takes_a_law_or_a_file(tmp_path):
 
 def test_an_overlap_out_of_reach_is_refused_with_the_reason():
     path = gd.Graph(100, [(node, node + 1) for node in range(99)])
-    with pytest.raises(ValueError, match="100% of the edges are in no triangle; from 0 to 0 can"):
+    with pytest.raises(ValueError, match=r"100.0% of the edges are in no triangle; from 0 to 0"):
         drawn(dialled_weights(gd.Uniform(), 0.3), path)
     with pytest.raises(ValueError, match="all of the weights are equal"):
         drawn(dialled_weights([4], 0.3), skeleton(1))

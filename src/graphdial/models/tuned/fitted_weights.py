@@ -21,6 +21,7 @@ from graphdial.runtime.checks import real_number
 OCTAVES = 64
 _OVERLAP_LEVELS = 48
 _SHARE_LEVELS = 24
+_COMPLETE = 0.9
 _ROUNDS = 16
 _KNOB_STEP = 2.0
 _STRENGTH_STEP = 0.7
@@ -197,8 +198,9 @@ class FittedWeights(Weighting):
         """Return the weights, after a few rounds of shifting the scores."""
         rising = self.quantiles.dealt(np.arange(len(terms.fixed), dtype=float))
         weights, shifts, cohesion, graph = rising.copy(), np.zeros(len(rising)), 0.0, around.graph
-        # A piece of a graph does not show its nodes' strengths.
-        strengths = self.log_strengths if np.array_equal(around.degrees, graph.degrees) else None
+        # A piece that has only some of its nodes' edges does not show their strengths.
+        is_complete = 2 * graph.m >= _COMPLETE * around.degrees.sum()
+        strengths = self.log_strengths if is_complete else None
         lifts, is_joined = np.zeros(graph.n), graph.degrees > 0
         weights[terms.total(cohesion).argsort()] = rising
         for _ in range(_ROUNDS if np.ptp(rising) else 0):

@@ -159,7 +159,7 @@ class DialledWeights(Weighting):
         if lowest - TOLERANCE <= wanted <= highest + TOLERANCE:
             return 1.0 if wanted > 0 else -1.0
         # Ties cap a rank correlation, and the edges in no triangle all tie at an overlap of 0.
-        reason = f"{np.mean(shared == 0):.0%} of the edges are in no triangle"
+        reason = f"{np.mean(shared == 0):.1%} of the edges are in no triangle"
         if (distinct := len(np.unique(self._exceeded_by(np.linspace(0.01, 0.99, 99))))) < 50:
             reason += f" and {'many' if distinct > 1 else 'all'} of the weights are equal"
         low, high = np.trunc(100 * np.array([lowest, highest])) / 100 + 0
