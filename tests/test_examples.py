@@ -23,9 +23,10 @@ def table_of(monkeypatch, capsys):
     return run
 
 
-def test_an_epidemic_is_nearer_on_the_twin_than_on_the_same_degrees(table_of):
-    _, network, twin, same_degrees = table_of("epidemic.py")
-    assert np.abs(twin - network).sum() < np.abs(same_degrees - network).sum()
+def test_doses_do_most_for_the_best_connected_and_least_for_the_oldest(table_of):
+    with pytest.warns(UserWarning, match="was balanced"):
+        nobody, at_random, oldest, pupils, best_connected = table_of("epidemic.py")[0]
+    assert nobody > oldest > at_random > pupils > best_connected
 
 
 def test_degrees_explain_assortativity_but_not_clustering(table_of):
@@ -34,6 +35,7 @@ def test_degrees_explain_assortativity_but_not_clustering(table_of):
 
 
 def test_neighbours_help_a_classifier_only_under_homophily(table_of):
-    _, homophily, alone, helped = table_of("learning_sweep.py")
+    homophily, alone, helped, on_a_twin = table_of("learning_sweep.py")
     assert (helped - alone)[homophily == homophily.max()].min() > 0.05
     assert (helped - alone)[homophily == homophily.min()].max() < 0.03
+    assert np.abs(on_a_twin - helped).mean() < 0.04
