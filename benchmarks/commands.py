@@ -6,7 +6,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from shapes import network
+import numpy as np
+from shapes import attributed, contact_matrix, directed, network, people, two_mode, weighted
 
 import graphdial as gd
 
@@ -48,6 +49,31 @@ def jobs(edges: int):
         for line, scripts in lines.items():
             peers = {name: partial(_python, folder, "-c", code) for name, code in scripts.items()}
             yield f"graphdial {line.split()[0]}", partial(shell, line, folder), peers
+        for name, line in _further_lines(graph, Path(folder)):
+            yield f"graphdial {line.split()[0]}, {name}", partial(shell, line, folder), {}
+
+
+def dial_lines(n, folder):
+    """Return a `generate` of each kind, for about 10 n edges or arcs, and write what it reads."""
+    gd.write_node_table(people(n), folder / "people.csv")
+    np.savetxt(folder / "contacts.csv", contact_matrix(), delimiter=",")
+    clustered = f"--nodes {n} --clustering 0.2 --mean-degree"
+    lines = {
+        "communities": f"{clustered} 20 --communities {max(n // 500, 2)} --mixing 0.3",
+        "population": "--attributes people.csv --mixing-matrix age=contacts.csv --clustering 0.3",
+        "directed": f"{clustered} 10 --directed --exponent 2.8 --reciprocity 0.3",
+        "weighted": f"{clustered} 20 --edge-weights lognormal:mu=0,sigma=1 --weight-overlap 0.3",
+        "two-mode": f"--nodes {2 * n} --right-nodes {n} --mean-degree 5 --bipartite-clustering 0.1",
+    }
+    return {name: f"generate {line} --seed 1 -o kind.parquet" for name, line in lines.items()}
+
+
+def _further_lines(graph, folder):
+    yield from dial_lines(graph.n, folder).items()
+    for kind in directed, weighted, two_mode, attributed:
+        name = kind.__name__.replace("_", "-")
+        gd.write(kind(graph), folder / f"{name}.npz")
+        yield name, f"twin {name}.npz --seed 1 -o kind.npz"
 
 
 def shell(line, folder):

@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from commands import shell
+from commands import dial_lines, shell
 from timing import best_time, peak_megabytes, yardstick
 
 import graphdial as gd
@@ -73,6 +73,8 @@ def main():
     for path in map(Path, sys.argv[1:]):
         lines[f"twin {path.name}"] = f"twin {path.resolve()} --seed 1 -o twin.txt"
     with tempfile.TemporaryDirectory() as folder:
+        kinds = dial_lines(NODES, Path(folder))
+        lines |= {f"generate, {name}": line for name, line in kinds.items()}
         rows = []
         for name, line in lines.items():
             job = partial(shell, line, folder)

@@ -151,9 +151,7 @@ def gpu(scale, folder):
         return edges
 
     models = {f"CoLaS-HT, Pareto {alpha}": colas(10**8, 20, alpha) for alpha in (2.5, 1.5)}
-    targets = {name.replace("-", "_"): value for name, value in TARGETS.items()}
     models["HSCM"] = gd.HSCM(alpha=2, nu=20)
-    models["tuned"] = gd.dial(n=int(1e8 * scale), **targets | {"mean_degree": 20})
     for name, model in models.items():
         seconds, edges = min(timed(partial(draw, model)) for _ in "123")
         yield {"model": name, "seconds": seconds, "edges": edges}

@@ -34,6 +34,25 @@ def two_mode(graph):
     return gd.Graph(2 * graph.n, np.add(graph.edges, [0, graph.n]), sides=sides)
 
 
+def attributed(graph):
+    """Return a graph with a class label and 16 features for each node."""
+    return graph.replace(
+        attributes=gd.node_labels(graph, classes=4, homophily=0.5, features=16, rng=1)
+    )
+
+
+def people(n):
+    """Return a table with 16 equal age groups, households of 3 and schools of 500."""
+    ids = np.random.default_rng(1).permutation(n)
+    return {"age": np.arange(n) % 16, "household": ids // 3, "school": ids // 500}
+
+
+def contact_matrix():
+    """Return about 20 contacts for each of those age groups, more of them with like ages."""
+    near = np.exp(-np.abs(np.subtract.outer(range(16), range(16))) / 4)
+    return near * 20 / near.sum(axis=1).mean()
+
+
 def afresh(graph):
     """Return the same edges with none of the measures that a graph remembers."""
     return graph.with_pairs(graph.pairs, weights=graph.weights)

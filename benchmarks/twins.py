@@ -19,6 +19,9 @@ from graphdial.measures.tables import Table
 OUTBREAK_RUNS = 40
 ABOVE_THRESHOLD = 1.5, 2, 3
 """Transmission chances, as multiples of the network's mean-field threshold."""
+PLAIN = {"directed": False, "weight": False, "bipartite": False, "keep": []}
+"""The other generators know only plain graphs."""
+HUBS_REMOVED = 0.01, 0.05, 0.1, 0.2
 
 
 def twin(real, scale):
@@ -35,13 +38,23 @@ def lfr(real, scale):
     return gd.as_graph(generator.generate())
 
 
+def giant_share(n, edges):
+    matrix = coo_array((np.ones(len(edges)), tuple(edges.T)), shape=(n, n))
+    return np.bincount(connected_components(matrix, directed=False)[1]).max() / n
+
+
+def without_hubs(graph, share):
+    """Return the largest component's share once this share of the nodes is gone, hubs first."""
+    # Ties are broken at random, since a real network's ids often follow its structure.
+    ranks = np.lexsort((np.random.default_rng(0).random(graph.n), -graph.degrees)).argsort()
+    return giant_share(graph.n, graph.edges[(ranks[graph.edges] >= share * graph.n).all(axis=1)])
+
+
 def outbreak_size(graph, chance):
     """Return the mean share that an SIR outbreak reaches, as the giant of bond percolation."""
     rng, shares = np.random.default_rng(0), []
     for _ in range(OUTBREAK_RUNS if graph.m < 500_000 else 3):
-        kept = graph.edges[rng.random(graph.m) < chance]
-        matrix = coo_array((np.ones(len(kept)), tuple(kept.T)), shape=(graph.n, graph.n))
-        shares.append(np.bincount(connected_components(matrix, directed=False)[1]).max() / graph.n)
+        shares.append(giant_share(graph.n, graph.edges[rng.random(graph.m) < chance]))
     return np.mean(shares)
 
 
@@ -66,6 +79,8 @@ def describe(graph, chances, fitted_only):
         "cores": np.bincount(peer.coreness(), minlength=graph.n) / graph.n,
         "modularity": peer.modularity(peer.community_leiden("modularity", n_iterations=3)),
         "outbreaks": np.array([outbreak_size(graph, chance) for chance in chances]),
+        "without hubs": np.array([without_hubs(graph, share) for share in HUBS_REMOVED]),
+        "four-cycles": gd.four_cycles(graph),
     }
 
 
@@ -86,6 +101,8 @@ def errors(real, made):
             "k-core histogram, L1": gap("cores").sum(),
             "modularity": gap("modularity"),
             "outbreak size": gap("outbreaks").mean(),
+            "giant share without hubs": gap("without hubs").mean(),
+            "four-cycles, relative": gap("four-cycles") / max(real["four-cycles"], 1),
         }
     return found
 
@@ -101,7 +118,7 @@ def main():
 
     for path in sorted(arguments.folder.iterdir()):
         try:
-            real = gd.read(path) if path.name != "expected.tsv" else None
+            real = gd.read(path, **PLAIN) if path.name != "expected.tsv" else None
         except ValueError as error:
             print(f"Left out: {error}")
             continue
