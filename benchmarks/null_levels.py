@@ -3,6 +3,7 @@
 python benchmarks/null_levels.py [GRAPHS] [WORD IN A SETTING'S NAME] [SAMPLES]
 
 With 200 graphs, a valid test rejects 2 to 8.5% nineteen times in twenty. Ties lower the share.
+With 19 samples, the shares above and below every sample are those of the one-sided tests at 5%.
 """
 
 import sys
@@ -96,7 +97,12 @@ def main(count=200, word="", samples=39):
         for statistic, tests in zip(statistics, zip(*found, strict=True), strict=True):
             rejected = np.mean([np.any(test.p_corrected <= 0.05) for test in tests])
             z = np.hstack([test.z for test in tests])
-            print(f"  {statistic}: rejected {rejected:.1%}, median z {np.nanmedian(z):+.2f}")
+            above = np.mean([np.all(test.observed > test.values, axis=0) for test in tests])
+            below = np.mean([np.all(test.observed < test.values, axis=0) for test in tests])
+            print(
+                f"  {statistic}: rejected {rejected:.1%}, median z {np.nanmedian(z):+.2f}, "
+                f"above every sample {above:.1%}, below {below:.1%}"
+            )
         sys.stdout.flush()
 
 

@@ -219,7 +219,7 @@ def test_a_sample_remembers_who_is_who():
         (sample,) = gd.null_graphs(graph, null, samples=1, rng=1)
         assert sample.labels.tolist() == graph.labels.tolist()
         if null == "tuned":
-            assert np.abs(sample.degrees - graph.degrees).mean() < 0.3
+            assert sample.degrees.tolist() == graph.degrees.tolist()
 
 
 def test_a_two_mode_graph_gets_a_two_mode_null():

@@ -26,6 +26,7 @@ Basis: TypeAlias = Literal[
     "mutual ties",
     "joint degrees",
     "triangles",
+    "four-cycles",
     "paths",
     "communities",
     "weights",
@@ -118,11 +119,13 @@ _ALL = (
     ),
     Statistic("left_nodes", _side(0), "size", TWO_MODE),
     Statistic("right_nodes", _side(1), "size", TWO_MODE),
-    Statistic("four_cycles", motifs.four_cycles, "structure", shown="asked", headline_of=TWO_MODE),
+    Statistic(
+        "four_cycles", motifs.four_cycles, "four-cycles", shown="asked", headline_of=TWO_MODE
+    ),
     Statistic(
         "bipartite_clustering",
         two_mode.bipartite_clustering,
-        "structure",
+        "four-cycles",
         shown="asked",
         headline_of=TWO_MODE,
         most=1,

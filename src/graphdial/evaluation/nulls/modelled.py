@@ -45,6 +45,8 @@ def tuned(graph: Graph, threads: int | None) -> Null:
 
     kept: set[Basis] = {"size", "tail", "degrees", "joint degrees", "triangles", "paths"}
     kept |= {"communities", "mutual ties", "weights", "strengths"}
+    if graph.sides is not None:
+        kept.add("four-cycles")
     return Refitted(graph, fit_twin, threads, kept, "tuned", keeps_degrees=True)
 
 
