@@ -1,14 +1,16 @@
 """Time every job beside its fastest peer, worst gap first.
 
-python benchmarks/run.py [--edges 1e3 1e5 1e7] [--suites files ...] [--only WORD]
+python benchmarks/run.py [--edges 1e3 1e5 1e7] [--suites NAME...] [--only PATTERN] [--cpu-time]
 """
 
 import argparse
 import importlib
 import math
+import re
 import sys
+import time
 
-from timing import best_time, peak_megabytes, yardstick
+from timing import best_time, cpu_time, peak_megabytes, yardstick
 
 from graphdial.measures.tables import Table
 
@@ -30,15 +32,15 @@ SECONDS_A_PEER = 60
 class Race:
     """Times jobs at rising sizes, and remembers the last size of each."""
 
-    def __init__(self):
-        self.y, self.last = yardstick(), {}
+    def __init__(self, clock):
+        self.clock, self.y, self.last = clock, yardstick(clock), {}
         self.notes = [f"Y = {self.y:.2f} s"]
 
     def row(self, name, edges, ours, peers):
         # The first run loads or compiles the kernels.
-        megabytes, seconds = peak_megabytes(ours), best_time(ours, SECONDS_A_JOB)
+        megabytes, seconds = peak_megabytes(ours), best_time(ours, SECONDS_A_JOB, self.clock)
         theirs = {
-            peer: best_time(job, SECONDS_A_JOB)
+            peer: best_time(job, SECONDS_A_JOB, self.clock)
             for peer, job in peers.items()
             if self.is_worth_waiting_for(name, peer, edges)
         }
@@ -66,14 +68,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--edges", type=float, nargs="+", default=[1e3, 1e5, 1e7])
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES)
-    parser.add_argument("--only", default="", help="time only the jobs with this in their names")
+    parser.add_argument("--only", default="", help="a regular expression to find in jobs' names")
+    parser.add_argument("--cpu-time", action="store_true", help="for a busy machine, on one core")
     arguments = parser.parse_args()
 
-    race, rows = Race(), []
+    race, rows = Race(cpu_time if arguments.cpu_time else time.perf_counter), []
     for edges in sorted(set(map(int, arguments.edges))):
         for suite in arguments.suites:
             for name, ours, peers in importlib.import_module(suite).jobs(edges):
-                if arguments.only not in name:
+                if not re.search(arguments.only, name):
                     continue
                 try:
                     rows.append(race.row(name, edges, ours, peers))

@@ -1,5 +1,6 @@
 """The clock, the yardstick and the memory gauge that the benchmarks share."""
 
+import os
 import threading
 import time
 
@@ -8,24 +9,29 @@ import psutil
 from scipy.spatial import cKDTree
 
 
-def best_time(job, budget=1.0):
+def cpu_time():
+    """Return the CPU seconds of this process and its children, which a busy machine moves less."""
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def best_time(job, budget=1.0, clock=time.perf_counter):
     """Return the least of as many runs as fit the budget in seconds, and of at least one."""
     times = []
     while sum(times) < budget and len(times) < 100:
-        start = time.perf_counter()
+        start = clock()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
-def yardstick():
+def yardstick(clock=time.perf_counter):
     """Return Y: the time that SciPy's k-d tree takes for 10⁷ pairs among 10⁶ points."""
     points, radius = np.random.default_rng(1).random((10**6, 2)), np.sqrt(20 / np.pi / 10**6)
 
     def pairs():
         cKDTree(points, boxsize=1, balanced_tree=False).query_pairs(radius, output_type="ndarray")
 
-    return best_time(pairs, budget=3)
+    return best_time(pairs, 3, clock)
 
 
 def peak_megabytes(job):
