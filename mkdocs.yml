@@ -1,5 +1,5 @@
 site_name: graphdial
-site_description: Large sparse random graphs with the degrees, clustering and assortativity you ask for
+site_description: Synthetic twins of real networks, and random graphs with the structure you ask for
 use_directory_urls: false
 exclude_docs: "*.py"
 
@@ -11,24 +11,25 @@ extra_css: [style.css]
 
 nav:
   - index.md
-  - Using it:
-      - choosing-a-model.md
-      - dials.md
+  - Making graphs:
       - twins.md
       - privacy.md
+      - dials.md
       - kinds.md
+      - large-graphs.md
+  - Studying a network:
       - files.md
       - measures.md
       - null-tests.md
-      - large-graphs.md
-  - The models:
+  - Models with a stated law:
+      - choosing-a-model.md
       - spatial-models.md
       - hscm.md
       - theory.md
       - estimation.md
       - reproduction.md
-      - model-files.md
   - Look-up:
+      - model-files.md
       - benchmarks.md
       - reference.md
       - architecture.md
