@@ -9,7 +9,7 @@ def graph():
     return gd.dial(n=5000, mean_degree=10, exponent=3, clustering=0.3).sample(rng=1)
 
 
-@pytest.mark.parametrize("homophily", [0.05, 0.2, 0.5, 0.7])
+@pytest.mark.parametrize("homophily", [0.05, 0.2, 0.4, 0.58])
 def test_labels_have_the_homophily_asked(graph, homophily):
     label = gd.node_labels(graph, classes=5, homophily=homophily, rng=1)["label"]
     assert np.equal(*label[graph.edges].T).mean() == pytest.approx(homophily, abs=0.005)
@@ -25,7 +25,7 @@ def test_classes_have_the_sizes_asked(graph, homophily):
         gd.node_labels(graph, classes=2, class_sizes=[7, 2, 1])
 
 
-@pytest.mark.parametrize("homophily", [0.2, 0.75])
+@pytest.mark.parametrize("homophily", [0.2, 0.66])
 def test_labels_depend_on_the_edges_and_the_seed_alone(graph, homophily):
     shuffled = np.random.default_rng(0).permutation(graph.edges)[:, ::-1]
     first, same, other = (
@@ -34,6 +34,12 @@ def test_labels_depend_on_the_edges_and_the_seed_alone(graph, homophily):
     )
     assert np.array_equal(first, same)
     assert not np.array_equal(first, other)
+
+
+def test_the_default_homophily_is_never_refused(graph):
+    two, many = (gd.node_labels(graph, classes=k, rng=1)["label"] for k in (2, 20))
+    assert gd.homophily(graph, two) == pytest.approx(0.7, abs=0.005)
+    assert 0.4 < gd.homophily(graph, many) < 0.69
 
 
 def test_features_separate_the_classes_as_asked(graph):

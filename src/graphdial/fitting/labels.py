@@ -16,6 +16,7 @@ from graphdial.runtime.compiled import formula, kernel
 from graphdial.runtime.memory import require_memory
 from graphdial.runtime.seeds import Rng, seed_from
 
+_USUAL_HOMOPHILY = 0.7
 _MOST_SWEEPS = 60
 _AT_RANDOM, _APART, _TOGETHER = 0, -1, 1
 _SLACK = 0.02
@@ -28,7 +29,7 @@ def node_labels(
     *,
     classes: int | None = None,
     class_sizes: ArrayLike | None = None,
-    homophily: float = 0.7,
+    homophily: float | None = None,
     features: int = 0,
     separation: float = 1.0,
     rng: Rng = None,
@@ -45,6 +46,8 @@ def node_labels(
         The number of labels. It may be left out if ``class_sizes`` is given.
     class_sizes
         The relative size of each class; equal by default. Each is met within 2% or two nodes.
+    homophily
+        By default 0.7, or as near to it as the graph allows.
     features
         If above 0, ``features`` has this many columns: the class's centre plus unit normal noise.
     separation
@@ -65,7 +68,8 @@ def node_labels(
     """
     graph, seed = as_graph(graph), seed_from(rng)
     shares = _shares(graph.n, classes, class_sizes)
-    homophily = real_number("homophily", homophily, at_least=0, at_most=1)
+    if homophily is not None:
+        homophily = real_number("homophily", homophily, at_least=0, at_most=1)
     features = whole_number("features", features)
     separation = real_number("separation", separation, at_least=0)
     require_memory(8 * features * graph.n, f"{features:,} features for {graph.n:,} nodes")
@@ -93,7 +97,9 @@ def _shares(n: int, classes: int | None, class_sizes: ArrayLike | None) -> Float
     return np.asarray(sizes / sizes.sum())
 
 
-def _labels(graph: Graph, shares: Floats, homophily: float, generator: np.random.Generator) -> Ints:
+def _labels(
+    graph: Graph, shares: Floats, homophily: float | None, generator: np.random.Generator
+) -> Ints:
     start, classes = _stretches(graph, shares, generator), len(shares)
     alike = int(np.count_nonzero(start[graph.edges[:, 0]] == start[graph.edges[:, 1]]))
     rank, starts, neighbours = adjacency(graph, None, both_ways=True)
@@ -101,7 +107,8 @@ def _labels(graph: Graph, shares: Floats, homophily: float, generator: np.random
     slack = np.maximum(_SLACK * graph.n * shares - 1, 1).astype(np.int64)
     bounds = np.column_stack([np.maximum(sizes - slack, 1), sizes + slack])
 
-    wanted, allowed = round(homophily * graph.m), max(0.005 * graph.m, 2)
+    wanted = round((_USUAL_HOMOPHILY if homophily is None else homophily) * graph.m)
+    allowed = max(0.005 * graph.m, 2)
     for sweep in range(_MOST_SWEEPS):
         if abs(alike - wanted) <= allowed / 5:
             break
@@ -111,10 +118,12 @@ def _labels(graph: Graph, shares: Floats, homophily: float, generator: np.random
         alike = _relabel(
             starts, neighbours, order, offers, way, alike, wanted, bounds, labels, sizes, tally
         )
-    if abs(alike - wanted) > allowed:
+    if homophily is not None and abs(alike - wanted) > allowed:
         raise ValueError(
             f"a homophily of {homophily:g} is out of reach with {classes} classes on this graph; "
             f"the nearest found is {alike / graph.m:.3f}"
+            + ", and a graph with stronger communities allows more"
+            * (alike < wanted)
         )
     by_node: Ints = labels[rank]
     return by_node
