@@ -28,7 +28,7 @@ REFUSALS = {
     "generate --nodes 2e12 --mean-degree 4 -o out.txt": TOO_MANY_NODES,
     "sample girg mean-degree=4 exponent=3 --nodes 2e12 -o out.txt": TOO_MANY_NODES,
     "generate --nodes 1e11 --mean-degree 10 -o out.txt": NO_ROOM,
-    "generate --nodes 1e7 --mean-degree 20 --exponent 3 --connected -o out.txt": NO_ROOM,
+    "generate --nodes 5e7 --mean-degree 2.1 --connected -o out.txt": NO_ROOM,
     "sample girg mean-degree=4 exponent=3 --nodes 1e11 -o out.txt": NO_ROOM,
     "sample hscm alpha=2 nu=10 --nodes 1e11 -o out.parquet": NO_ROOM,
     "sample gnp p=0.5 --nodes 1e6 -o out.npy": NO_ROOM,

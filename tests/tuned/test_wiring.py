@@ -25,8 +25,7 @@ def one_line(stubs, positions, scatter=0.0, seed=0, is_connected=False):
     habits = Habits(np.zeros(1, np.int64), one, one, one, scatter * one)
     home = Layer(places, habits, [])
     realms = Realms(np.array([0, n]), np.array([is_connected]))
-    clumps = np.empty((0, 2), np.int64)
-    piece = Piece(stubs, zeros, zeros, clumps, np.zeros(n), [], home, None, realms, np.uint64(seed))
+    piece = Piece(stubs, zeros, zeros, [], [], home, None, [realms], np.uint64(seed))
     return {tuple(pair) for pair in pairs_of(wired(piece)).tolist()}
 
 

@@ -21,7 +21,11 @@ Classes = Annotated[
 ]
 Homophily = Annotated[
     float | None,
-    Option(min=0, max=1, help="The share of edges that join nodes of one class. [default: 0.7]"),
+    Option(
+        min=0,
+        max=1,
+        help="The share of edges that join nodes of one class: 0.7, or the nearest in reach.",
+    ),
 ]
 Features = Annotated[
     int | None, Option(min=1, help="Add this many features, which hint at the class.")

@@ -104,6 +104,8 @@ def twin(
 
         compare(real, written.graph, names=[file.name, "twin"], threads=threads).save_html(html)
     observed = {**model.expected(n), **measure(real, threads)}
+    left_out = () if model.attributes is None else model.attributes.left_out
+    observed = {k: x for k, x in observed.items() if k.partition("[")[2][:-1] not in left_out}
     further = tuned.further_results(model, written, observed, threads)
     remarks = partial(tuned.missed_figures, observed, n == real.n)
     writing.report(written, observed | {"degree_ks": 0.0}, "observed", as_json, further, remarks)

@@ -1,17 +1,46 @@
 """Find the dense groups of a network, whose sizes its twin's clumps take."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from graphdial.graph import Graph
 from graphdial.measures.adjacency import adjacency
 from graphdial.measures.triangles import closed_share, node_triangles
-from graphdial.runtime.arrays import Ints
+from graphdial.runtime.arrays import Array, Edges, Ints, frozen
 from graphdial.runtime.compiled import kernel
 
+_ROUNDS_OF_CLUMPS = 3
 _SMALLEST = 3
 _LARGEST_CLIQUE_ONLY = 8
 _SHARE_JOINED = 0.75
 """Past a few members, a newcomer need only be joined to this share of them."""
+
+
+class Clumped(NamedTuple):
+    """[round, node]: the label of a node's clump in each round, and its edges there."""
+
+    rounds: Ints
+    stubs: Ints
+
+    def is_free(self, pairs: Edges) -> Array:
+        """Tell whether each pair is in no clump."""
+        found: Array = np.all(
+            [labels[pairs[:, 0]] != labels[pairs[:, 1]] for labels in self.rounds], axis=0
+        )
+        return found
+
+
+def clumped_edges(n: int, edges: Edges, threads: int | None) -> Clumped:
+    """Find disjoint clumps, and then more among the edges that those leave."""
+    rounds = np.tile(np.arange(n), (_ROUNDS_OF_CLUMPS, 1))
+    stubs = np.zeros_like(rounds)
+    for labels, joined in zip(rounds, stubs, strict=True):
+        if len(edges):
+            labels[:] = find_clumps(Graph.from_simple(n, frozen(edges)), threads)
+        is_inside = labels[edges[:, 0]] == labels[edges[:, 1]]
+        joined[:], edges = np.bincount(edges[is_inside].ravel(), minlength=n), edges[~is_inside]
+    return Clumped(rounds, stubs)
 
 
 def find_clumps(graph: Graph, threads: int | None) -> Ints:

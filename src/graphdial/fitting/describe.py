@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from graphdial.engine.groups.ties import IN, MUTUAL, OUT
-from graphdial.fitting.clumps import find_clumps
+from graphdial.fitting.clumps import Clumped, clumped_edges
 from graphdial.fitting.groups import Guests, Partition, guests_of
 from graphdial.fitting.kinds import divided, split
 from graphdial.graph import Graph
@@ -41,17 +41,10 @@ def described(
     guests, groups = guests_of(graph, parts.of_node), parts.of_node
     is_inner = groups[graph.edges[:, 0]] == groups[graph.edges[:, 1]]
     inner = graph.edges[is_inner]
-    clumps: Ints = np.arange(graph.n)
-    if len(inner) and graph.sides is None:
-        clumps = find_clumps(Graph.from_simple(graph.n, frozen(inner)), threads)
-    closed = local_clustering(graph, threads)
-    is_open = (
-        edge_triangles(graph, threads)[is_inner] == 0
-        if graph.sides is None
-        else np.ones(len(inner))
-    )
-    free = clumps[inner[:, 0]] != clumps[inner[:, 1]]
-    inner, is_open = inner[free], is_open[free]
+    clumped = clumped_edges(graph.n, inner if graph.sides is None else inner[:0], threads)
+    closed, is_free = local_clustering(graph, threads), is_inner & clumped.is_free(graph.edges)
+    is_open = np.ones(graph.m) if graph.sides is not None else edge_triangles(graph, threads) == 0
+    open_shares = _means(groups[graph.edges[is_free, 0]], is_open[is_free], len(parts.standings))
     links = np.unique(groups[guests.pairs] @ [graph.n, 1], return_counts=True)
     total = max(2 * graph.m, 1)
     segment_ends = ends_by_port(graph, segments, width)
@@ -61,13 +54,13 @@ def described(
         "counts": counts,
         "classes": row_classes,
         "sides": None if graph.sides is None else sides[first],
-        "kinds": _kinds(graph, stubs, sides, groups, segments, clumps, guests),
+        "kinds": _kinds(graph, stubs, sides, groups, segments, clumped, guests),
         "groups": Groups(
             communities=parts.communities,
             standings=parts.standings,
             closure=_means(groups, closed).round(2),
             levels=np.zeros(len(parts.standings)),
-            open_shares=_means(groups[inner[:, 0]], is_open, len(parts.standings)).round(2),
+            open_shares=open_shares.round(2),
             links=np.column_stack([*np.divmod(links[0], max(graph.n, 1)), links[1]]),
         ),
         "class_clustering": _means(classes, closed, count).round(3)
@@ -76,7 +69,7 @@ def described(
         "class_ends": ends_by_port(graph, classes, count) / total,
         "segment_counts": np.bincount(segments, minlength=1),
         "segment_ends": segment_ends / total,
-        "affinity": _affinity(graph, classes, count, clumps, guests, groups),
+        "affinity": _affinity(graph, classes, count, clumped, guests, groups),
         "segment_affinity": _over_chance(segment_ends.sum(axis=0), groups, segments, graph.degrees),
         "levels": np.full(count, _FIRST_LEVEL),
     }
@@ -108,35 +101,30 @@ def _kinds(
     sides: Ints,
     groups: Ints,
     segments: Ints,
-    clumps: Ints,
+    clumped: Clumped,
     guests: Guests,
 ) -> Kinds:
-    degrees, edges = graph.degrees, graph.edges
-    clumped = np.bincount(
-        edges[clumps[edges[:, 0]] == clumps[edges[:, 1]]].ravel(), minlength=graph.n
+    degrees, clumps, joined = graph.degrees, clumped.rounds[0], clumped.stubs[0]
+    away, further = (
+        np.bincount(guests.pairs[:, 0], minlength=graph.n),
+        clumped.stubs[1:].sum(axis=0),
     )
-    away = np.bincount(guests.pairs[:, 0], minlength=graph.n)
-    sizes, logs, leanings = (
-        np.bincount(clumps, minlength=graph.n)[clumps],
-        np.log(degrees.clip(0.3)),
-        leaning(stubs),
-    )
+    sizes, leanings = np.bincount(clumps, minlength=graph.n)[clumps], leaning(stubs)
     mates = _means(clumps, np.log1p(degrees), graph.n)[clumps]
     cells, segments = divided(2 * groups + sides, segments)
     cells, kept = divided(cells, sizes)
     # Those who pass for members of another size of clump are described as such.
     is_hidden = (kept > 0) & (kept != sizes)
-    clumped, sizes = np.where(is_hidden, kept - 1, clumped), np.where(is_hidden, kept, sizes)
-    traits = [
-        logs,
-        np.log(sizes),
-        2 * away / degrees.clip(1),
-        0.5 * mates,
-        1.5 * leanings,
-    ]
-    kinds = split(cells, traits)
+    joined, sizes = np.where(is_hidden, kept - 1, joined), np.where(is_hidden, kept, sizes)
+    shares = [2 * x / degrees.clip(1) for x in (away, further)]
+    kinds = split(
+        cells, [np.log(degrees.clip(0.3)), np.log(sizes), mates / 2, 1.5 * leanings, *shares]
+    )
     first = np.unique(kinds, return_index=True)[1]
-    sent = np.bincount(kinds, away)
+
+    def ratios(above: Array, below: Array) -> Floats:
+        return _blurred(np.bincount(kinds, above) / np.bincount(kinds, below).clip(1))
+
     return Kinds(
         counts=np.bincount(kinds),
         groups=groups[first],
@@ -146,10 +134,12 @@ def _kinds(
         spreads=_spreads(kinds, degrees).round(2),
         leanings=_means(kinds, leanings).round(1),
         clumps=_means(kinds, sizes).round(1),
-        gaps=_means(kinds, 1 - (clumped + (sizes == 1)) / (sizes - 1).clip(1)).round(2),
+        gaps=_means(kinds, 1 - (joined + (sizes == 1)) / (sizes - 1).clip(1)).round(2),
         mates=_means(kinds, mates).round(1),
-        away=_blurred(sent / np.bincount(kinds, degrees).clip(1)),
-        bundles=_blurred(sent / np.bincount(kinds, guests.visits).clip(1)),
+        further=ratios(further, degrees),
+        further_sizes=ratios((clumped.stubs[1:] * (clumped.stubs[1:] + 1)).sum(axis=0), further),
+        away=ratios(away, degrees),
+        bundles=ratios(away, guests.visits),
     )
 
 
@@ -164,17 +154,12 @@ def _spreads(kinds: Ints, degrees: Ints) -> Floats:
 
 
 def _affinity(
-    graph: Graph, classes: Ints, count: int, clumps: Ints, guests: Guests, groups: Ints
+    graph: Graph, classes: Ints, count: int, clumped: Clumped, guests: Guests, groups: Ints
 ) -> Floats:
     """Return the edges outside clumps between each two classes, over what their totals suggest."""
     pairs = graph.pairs
-    free = graph.with_pairs(
-        pairs[
-            (groups[pairs[:, 0]] == groups[pairs[:, 1]])
-            & (clumps[pairs[:, 0]] != clumps[pairs[:, 1]])
-        ],
-        weights=None,
-    )
+    is_free = (groups[pairs[:, 0]] == groups[pairs[:, 1]]) & clumped.is_free(pairs)
+    free = Graph.from_simple(graph.n, frozen(pairs[is_free]), directed=graph.directed)
     at_home = ends_by_port(free, classes, count)
     between = ends_by_port(graph, classes, count) - at_home
     as_guests = np.bincount(classes[guests.pairs] @ [count, 1], minlength=count**2).reshape(

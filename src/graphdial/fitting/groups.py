@@ -13,8 +13,11 @@ from graphdial.runtime.arrays import Edges, Ints, frozen
 
 _SMALLEST_COMPONENT = 50
 """Components with fewer nodes are pooled, unless they are the largest."""
-_RESOLUTION, _EASY_CUT = 4, 0.2
+_RESOLUTIONS, _EASY_CUT = (4, 16), 0.2
 """A community is split at this resolution, if that cuts at most this share of its edges."""
+_EDGES_OF_ONE_SPLIT = 500_000
+_SMALLEST_PARTS = 12
+"""Nor is it split into parts of fewer nodes than this on average."""
 
 
 class Partition(NamedTuple):
@@ -74,10 +77,16 @@ def _parts(graph: Graph, coarse: Ints, threads: int | None) -> Ints:
     """Split the communities that come apart easily. A line cannot stand for their inner shape."""
     ends = coarse[graph.edges]
     inner = graph.edges[ends[:, 0] == ends[:, 1]]
-    fine = leiden(Graph.from_simple(graph.n, frozen(inner)), threads, 0, _RESOLUTION)
-    is_cut = fine[inner[:, 0]] != fine[inner[:, 1]]
-    cut, total = (np.bincount(coarse[inner[:, 0]], x, graph.n) for x in (is_cut, None))
-    parts: Ints = fine * (cut <= _EASY_CUT * total)[coarse]
+    parts, edges = np.zeros_like(coarse), max(len(inner), 1)
+    for resolution in _RESOLUTIONS[: 1 if graph.m > _EDGES_OF_ONE_SPLIT else None]:
+        within = Graph.from_simple(graph.n, frozen(inner))
+        fine = leiden(within, threads, 0, resolution * max(within.m, 1) / edges)
+        is_cut = fine[inner[:, 0]] != fine[inner[:, 1]]
+        cut, total = (np.bincount(coarse[inner[:, 0]], x, graph.n) for x in (is_cut, None))
+        is_easy = (cut <= _EASY_CUT * total) & (total > 0)
+        pieces = np.bincount(coarse[np.unique(fine, return_index=True)[1]], minlength=graph.n)
+        is_easy &= np.bincount(coarse, minlength=graph.n) >= _SMALLEST_PARTS * pieces
+        parts, inner = np.where(is_easy[coarse], fine, parts), inner[is_easy[coarse[inner[:, 0]]]]
     return parts
 
 

@@ -38,11 +38,12 @@ def accepted(model: Dialled, threads: int | None) -> Dialled:
         return model
     model, pilot, found, misses = _judged(model, threads)
     if misses:
-        is_steered = not misses.keys() & {"edges", "max_degree"}
-        ranges = {name: _range(model, name, threads) for name in targets if is_steered}
+        ranges = {name: _range(model, name, threads) for name in targets}
         degrees, counts = model.degree_histogram(n)
         has_hubs = degrees[-1] > 10 * np.average(degrees, weights=counts)
-        raise missed(targets, found, misses, {k: x for k, x in ranges.items() if x}, has_hubs)
+        asked = targets | ({"mixing": model.mixing} if model.mixing else {})
+        reached = {name: span for name, span in ranges.items() if span}
+        raise missed(asked, found, misses, reached, has_hubs, model.is_grouped)
     _check_contacts(model, pilot)
     if model.weighting is not None:
         # This refuses an overlap that is out of reach.

@@ -12,6 +12,7 @@ from graphdial.engine.groups.ties import (
     list_pairs,
     may_join,
     opposite,
+    partner,
     random_share,
 )
 from graphdial.engine.groups.wiring import Habits, Members, wire
@@ -33,6 +34,16 @@ class Places(NamedTuple):
     groups: Ints
 
 
+class Clumps(NamedTuple):
+    """Sets of nodes that are all joined, or nearly. Each is a run of ``members``."""
+
+    members: Ints
+    bounds: Ints
+    """Rows of a run's first place, and the one past its last."""
+    gaps: Floats
+    """By member: the share of its clump that it is not joined to."""
+
+
 class Layer(NamedTuple):
     """Groups that are wired together."""
 
@@ -49,16 +60,14 @@ class Piece(NamedTuple):
     """[node, port]"""
     sides: Ints
     segments: Ints
-    clumps: Ints
-    """Rows of the first node, and the one past the last, of each run that is a clique."""
-    gaps: Floats
-    """[node]: the share of its clump that it is not joined to."""
+    clumps: Sequence[Clumps]
     layers: Sequence[Layer]
     """Each place gets its stubs as far as its node has any left."""
     home: Layer
     """Where each port spends whatever the layers leave. Its rule of ``apart`` binds repairs."""
     ranks: Floats | None
-    realms: Realms
+    realms: Sequence[Realms]
+    """Repairs keep within the first as far as they can, and then within the next."""
     key: Key
 
 
@@ -83,14 +92,17 @@ def wired(piece: Piece) -> Ties:
         np.empty(0) if piece.ranks is None else piece.ranks,
         np.array([piece.key, 0], np.uint64),
     )
-    if len(piece.clumps):
-        _join_clumps(ties, np.ascontiguousarray(piece.clumps), np.array(piece.gaps))
+    for members, bounds, gaps in piece.clumps:
+        if len(bounds):
+            typed = Clumps(members.astype(np.int64), bounds.copy(), gaps.astype(float))
+            _join_clumps(ties, typed, np.full(len(stubs), -1, np.int32))
     for layer in *piece.layers, piece.home:
         ports, *tables = layer.habits
         habits = Habits(ports, *(np.array(table, float, order="C") for table in tables))
-        members = _lined_up(layer.places, habits, segments, stubs)
-        wire(members, habits, ties._replace(apart=columns(layer)))
-    repair(ties, piece.realms, piece.sides)
+        lined = _lined_up(layer.places, habits, segments, stubs)
+        wire(lined, habits, ties._replace(apart=columns(layer)))
+    for realms in piece.realms:
+        repair(ties, realms, piece.sides)
     return ties
 
 
@@ -152,21 +164,27 @@ def _place(places: Places, stubs: Ints, keys: Ints, cursors: Ints, members: Memb
 
 
 @kernel
-def _join_clumps(ties: Ties, clumps: Ints, gaps: Floats) -> None:
+def _join_clumps(ties: Ties, clumps: Clumps, met: Ints) -> None:
     """Join each pair in a clump, by ports drawn in proportion to their free stubs."""
-    for clump in range(len(clumps)):
-        mean_gap = 1e-9
-        for node in range(clumps[clump, 0], clumps[clump, 1]):
-            mean_gap += gaps[node] / (clumps[clump, 1] - clumps[clump, 0])
-        for node in range(clumps[clump, 0], clumps[clump, 1]):
-            for other in range(node + 1, clumps[clump, 1]):
-                if gaps[node] and random_share(ties) * mean_gap < gaps[node] * gaps[other]:
+    members, bounds, gaps = clumps
+    for clump in range(len(bounds)):
+        first, last, mean_gap = bounds[clump, 0], bounds[clump, 1], 1e-9
+        for place in range(first, last):
+            mean_gap += gaps[place] / (last - first)
+        for place in range(first, last - 1):
+            node = members[place]
+            for entry in range(ties.starts[node], ties.stops[node]):
+                met[partner(ties, entry)] = node
+            for onward in range(place + 1, last):
+                other, is_gap = members[onward], gaps[place] * gaps[onward] > 0
+                if is_gap and random_share(ties) * mean_gap < gaps[place] * gaps[onward]:
                     continue
                 chosen, total = -1, 0.0
-                for port in range(ties.spare.shape[1]):
+                for port in range(ties.spare.shape[1] * (met[other] != node)):
                     ways = float(ties.spare[node, port]) * ties.spare[other, opposite(port)]
                     if ways and may_join(ties, node, port, other):
                         total += ways
                         chosen = port if random_share(ties) * total < ways else chosen
                 if chosen >= 0:
                     join(ties, node, chosen, other)
+                    met[other] = node

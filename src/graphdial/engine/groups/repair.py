@@ -49,6 +49,14 @@ def any_entry(ties: Ties, node: int) -> int:
     return int(ties.starts[node] + random_below(ties, degree(ties, node)))
 
 
+def runs_of(keys: Ints, connected: Array | None = None) -> Realms:
+    """Return a realm for each run of equal keys, given by node whether it must be connected."""
+    bounds = np.flatnonzero(np.diff(keys.astype(np.int64), prepend=-2, append=-2))
+    return Realms(
+        bounds, np.zeros(len(bounds) - 1, bool) if connected is None else connected[bounds[:-1]]
+    )
+
+
 def repair(ties: Ties, realms: Realms, sides: Ints) -> None:
     """Spend the last stubs, and make one component of each realm that must be."""
     nodes, ports = np.nonzero(ties.spare)

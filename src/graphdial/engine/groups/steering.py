@@ -32,7 +32,7 @@ MIXING: Final = 4
 HOMOPHILY: Final = 5
 FIRST_TRIAD, FIRST_CLASS = 6, 13
 """The figures' places. Then come the closed triads, and each class's part of the clustering."""
-_CANDIDATES = 6
+_CANDIDATES, _RUN = 6, 256
 _TOO_DEAR = 100
 """Nodes of this many times the degree are not worth a look at all their neighbours."""
 _LONGEST_LOOK = 48
@@ -82,9 +82,12 @@ class Aims(NamedTuple):
 @kernel
 def steer(ties: Ties, aims: Aims, work: int, marks: Ints, change: Floats) -> int:
     """Try switches for so much work, and count those kept."""
-    kept = 0
+    kept, turn = 0, 0
     while work > 0:
-        v = random_below(ties, len(marks))
+        # Runs of neighbours along a line share most of what they read.
+        turn = turn + 1 if turn % _RUN else 1 + _RUN * random_below(ties, -(-len(marks) // _RUN))
+        v = min(turn, len(marks)) - 1
+        turn *= turn < len(marks)
         if degree(ties, v) and random_bits(ties) & np.uint64(3) == 0:
             v = partner(ties, any_entry(ties, v))
         k, closes = degree(ties, v), _wants_triangles(aims, v) and random_below(ties, 8) > 0
@@ -93,7 +96,7 @@ def steer(ties: Ties, aims: Aims, work: int, marks: Ints, change: Floats) -> int
             continue
         _mark(ties, v, marks, _OF_V, 1)
         x, port, b, y = _closing(ties, aims, v, marks) if closes else _at_random(ties, aims, v)
-        work -= k + _COST_OF_A_PROPOSAL * (1 + 2 * closes)
+        work -= k + _COST_OF_A_PROPOSAL * (1 + closes * (1 + (b >= 0)))
         if y >= 0 and may_join(ties, v, port, b) and may_join(ties, y, port, x):
             work -= degree(ties, x) + degree(ties, b) + degree(ties, y)
             _mark(ties, y, marks, _OF_Y, 1)
@@ -198,8 +201,9 @@ def _closing(ties: Ties, aims: Aims, v: int, marks: Ints) -> tuple[int, int, int
             unlike = abs(aims.classes[other] - aims.classes[x]) + 4.0 * (
                 aims.groups[other] != aims.groups[x]
             )
-            promise = _shared(ties, other, marks, _OF_V) - unlike / 2
-            b, most = (other, promise) if promise > most else (b, most)
+            shared = _shared(ties, other, marks, _OF_V)
+            if (shared > least or aims.is_two_mode) and shared - unlike / 2 > most:
+                b, most = other, shared - unlike / 2
     if b < 0 or degree(ties, b) + degree(ties, x) > _TOO_DEAR * degree(ties, v):
         return x, port, b, _partner_to_hand_over(ties, aims, v, x, b, port)
 

@@ -18,6 +18,7 @@ from graphdial.models.tuned.draw import TunedDraw
 from graphdial.models.tuned.goals import STEERED, Goals, tolerance
 from graphdial.models.tuned.layout import Layout
 from graphdial.models.tuned.part import Part
+from graphdial.models.tuned.sampling import sampled_closures
 from graphdial.models.tuned.weighting import Weighting
 from graphdial.runtime.arrays import Array, Ints
 from graphdial.runtime.checks import real_number
@@ -144,7 +145,10 @@ class Tuned(Part, Model):
             return draw, None
 
         # No piece sees the triangles that span several, so the whole is measured, and made again.
-        worst = np.inf
+        worst, sampled = np.inf, sampled_closures(draw.layout)
+        gaps = {name: targets[name] - sampled[name] for name in sampled if name in targets}
+        if any(abs(gaps[x]) > _SLACK_OF_MANY_PIECES * tolerance(x, targets[x]) for x in gaps):
+            draw = TunedDraw(self, n, seed, gaps)
         for trial in range(_TRIALS):
             graph, found = self._measured(draw, targets, threads)
             gaps = {name: np.nan_to_num(target - found[name]) for name, target in targets.items()}

@@ -1,24 +1,30 @@
 """A twin as groups whose members visit one another.
 
-A large twin has many pieces with the same nodes, each wired anew. A piece's guests then come from
-the pieces ahead of it, less than half way round, so that no edge is made twice.
+A large twin has many pieces with like nodes. A piece's guests then come from the pieces ahead of
+it, less than half way round, so that no edge is made twice. Steering is dear, so only the first
+few pieces are wired, and the others repeat their edges among other nodes.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from graphdial.engine.groups.piece import THE_REST, Layer, Piece, Places
-from graphdial.engine.groups.repair import Realms
+from graphdial.engine.groups.piece import THE_REST, Clumps, Layer, Piece, Places
+from graphdial.engine.groups.repair import runs_of
 from graphdial.engine.groups.wiring import Habits
+from graphdial.engine.sorting import distinct, stable_order
 from graphdial.engine.streams import stream_key, uniforms_at
 from graphdial.models.tuned import layout
 from graphdial.models.tuned.degrees import tally, whole_counts
 from graphdial.models.tuned.layout import Layout, Portion, Residents
 from graphdial.models.tuned.structure import IN_GIANT, STRAY, Groups, Kinds
-from graphdial.runtime.arrays import Floats, Ints
+from graphdial.runtime.arrays import Array, Floats, Ints
 
 FEWEST_PIECES = 3
+_DEGREES_TRADED = 8
+_SHORTCUTS_OF_ALL, _MOST_SHORTCUTS = 2, 0.5
+_CLUMP_OVER_DEGREE = 1.25
 _PARTY = 4
 """So many neighbouring clumps or nodes of a line visit the same place."""
 _SCATTERING = 0.2
@@ -47,7 +53,7 @@ class Manners(NamedTuple):
     levels: Floats
     """[class]"""
     looseness: float
-    """The share of their stubs at home that nodes spend as guests on top of the network's."""
+    """Nodes spend this share more stubs as guests than the network's do."""
     is_acyclic: bool
 
 
@@ -67,12 +73,8 @@ class Copies(Layout):
         self.n, self.pieces, self.homes, self._seed = n, pieces, pieces, seed
         random, kinds = np.random.default_rng(stream_key(seed, "lines")), cast.kinds
         degrees, groups = cast.stubs.sum(axis=1), kinds.groups[cast.of_kind]
-        sizes = (kinds.clumps[cast.of_kind] + random.random(len(groups))).astype(np.int64)
-        sizes = np.where(sizes > 1.25 * degrees + 1, degrees + 1, sizes)
-        free = (degrees - (sizes - 1) * (1 - kinds.gaps[cast.of_kind])).clip(0)
-        away = np.minimum(kinds.away[cast.of_kind] * degrees, free)
-        away += manners.looseness * (free - away - (free == degrees)).clip(0)
-        away = _stubs_away(away, degrees, groups, cast.groups, random)
+        sizes, free, further, travel = _spending(cast, manners.looseness, random)
+        away = _stubs_away(travel, degrees, groups, cast.groups, random)
         line = layout.lined_up(groups, sizes, _likeness(cast, groups, sizes, free, random), random)
         order, self._line, self._manners = line.order, line, manners
         self._cast = cast._replace(
@@ -84,25 +86,43 @@ class Copies(Layout):
         self._degrees, self._groups = degrees[order], groups[order]
         self._sides = kinds.sides[self._cast.of_kind]
         self._positions = layout.positions_along(self._groups)
+        first = Clumps(np.arange(len(order)), line.clumps, kinds.gaps[self._cast.of_kind])
+        self._clumps = [first, self._further_clumps(further[order], random)]
         self._visits = self._planned(away[order], random)
+        if cast.stubs.shape[1] == 1 and not self._sides.any():
+            self._even_out((free - away - further)[order] >= 2)
         # A node's number among those of its side. The least joined comes last, and can be left out.
         self._numbers = np.lexsort((-self._degrees, self._sides)).argsort()
         counts = np.full(len(groups), pieces)
         counts[self._numbers.argmax()] -= len(groups) * pieces - n
         self.histogram = tally(self._degrees, counts)
 
+    @property
+    def wirings(self) -> int:
+        return min(int(2 * layout.MOST_EDGES_OF_ONE_PIECE // self._degrees.sum()) + 1, self.pieces)
+
+    def ids(self, index: int) -> Ints:
+        ahead, nodes, _ = self._present
+        numbers = self._numbers[nodes] * self.pieces + (index + ahead) % self.pieces
+        return np.where(numbers < self.n, self._ids(numbers), -1)
+
+    @cached_property
+    def _present(self) -> tuple[Ints, Ints, Ints]:
+        """How many pieces ahead each of a piece's nodes lives, which it is there, and who visits.
+
+        A guest from another piece stands in for its node, with only its visits' stubs.
+        """
+        visits, count = self._visits, len(self._groups)
+        keys = np.append(np.arange(count), self._shifts()[visits.links] * count + visits.nodes)
+        keys, places = distinct(keys)
+        return keys // count, keys % count, places[count:]
+
     def portion(self, index: int) -> Portion:
         cast, visits, count = self._cast, self._visits, len(self._groups)
-        # A guest from another piece stands in for its node there, with only its visits' stubs.
-        keys = np.append(np.arange(count), self._shifts()[visits.links] * count + visits.nodes)
-        keys, guests = (
-            np.unique(keys, return_inverse=True) if self.pieces > 1 else (keys[:count], keys)
-        )
-        (ahead, nodes), guests = np.divmod(keys, count), guests[count:]
+        ahead, nodes, guests = self._present
         stubs = cast.stubs[nodes] * (ahead == 0)[:, None]
         np.add.at(stubs, guests, visits.stubs)
         np.subtract.at(stubs, visits.nodes, visits.stubs)
-        numbers = self._numbers[nodes] * self.pieces + (index + ahead) % self.pieces
 
         everything = np.full_like(cast.stubs, THE_REST)
         home = layout.places_of(
@@ -116,24 +136,23 @@ class Copies(Layout):
         groups, ranks = self._groups[nodes], None
         standings = cast.groups.standings[groups]
         if self._manners.is_acyclic:
-            chance = uniforms_at(stream_key(self._seed, "ranks"), numbers)
+            chance = uniforms_at(stream_key(self._seed, "ranks"), nodes)
             ranks = layout.arc_ranks(cast.stubs[nodes], chance)
-        outside = np.count_nonzero(standings[:count] != IN_GIANT)
+        is_in_giant = (standings == IN_GIANT) | (ahead > 0)
         piece = Piece(
-            stubs * (numbers < self.n)[:, None],
+            stubs,
             self._sides[nodes],
             cast.segments[nodes],
-            self._line.clumps,
-            cast.kinds.gaps[cast.of_kind],
+            self._clumps,
             [Layer(together, habits, apart)],
             Layer(home, habits, apart),
             ranks,
-            Realms(np.array([0, outside, len(nodes)]), np.array([False, True])),
+            [runs_of(np.where(ahead > 0, -1, groups)), runs_of(is_in_giant, is_in_giant)],
             stream_key(self._seed, f"piece {index}"),
         )
         return Portion(
             piece,
-            self._ids(numbers),
+            self.ids(index),
             self._degrees[nodes],
             cast.classes[nodes],
             groups + len(cast.origins) * (ahead > 0),
@@ -177,9 +196,46 @@ class Copies(Layout):
         affinity[:, :, 0, :, 1] = manners.affinity[1, [0, 2, 1][:ports]].swapaxes(1, 2)
         port_of, roles = layout.role_affinities(affinity.reshape(ports, 2 * classes, -1))
         closed = np.exp(np.add.outer(groups.levels, manners.levels.repeat(2 * ports))).clip(max=1)
-        scatter = 1 - (1 - groups.open_shares[:, None]) * closed**_SCATTERING
+        # A large group needs many shortcuts, or its line would come apart into communities.
+        volumes = np.bincount(self._groups, self._degrees, len(groups.levels))
+        least = (_SHORTCUTS_OF_ALL * volumes / volumes.sum() / self.pieces).clip(
+            max=_MOST_SHORTCUTS
+        )
+        scatter = 1 - (1 - np.maximum(groups.open_shares, least)[:, None]) * closed**_SCATTERING
         scatter *= (groups.standings != STRAY)[:, None]
         return Habits(port_of, roles, manners.segment_affinity, closed, scatter)
+
+    def _even_out(self, can_give: Array) -> None:
+        """Trade degrees that differ by one between groups with an odd number of stubs.
+
+        The odd stubs would otherwise be joined to each other, by edges that no link calls for.
+        """
+        visits, degrees, count = self._visits, self._degrees, len(self._cast.origins)
+        ends = np.append(self._groups, self._cast.groups.links[visits.links, :2].T)
+        is_odd = np.bincount(ends, np.append(degrees, visits.stubs.T[[0, 0]]), count) % 2 == 1
+
+        def one_a_group(is_fit: Array) -> Ints:
+            nodes = np.flatnonzero(is_fit & is_odd[self._groups])
+            return nodes[np.unique(self._groups[nodes], return_index=True)[1]]
+
+        for degree in 1 + (-np.bincount(degrees)[1:]).argsort()[:_DEGREES_TRADED]:
+            givers = one_a_group(can_give & (degrees == degree + 1))[: is_odd.sum() // 2]
+            is_odd[self._groups[givers]] = False
+            takers = one_a_group(degrees == degree)[: len(givers)]
+            is_odd[self._groups[takers]] = False
+            is_odd[self._groups[givers[len(takers) :]]] = True
+            degrees[givers[: len(takers)]] -= 1
+            degrees[takers] += 1
+        self._cast.stubs[:, 0] = degrees
+
+    def _further_clumps(self, stubs: Floats, random: np.random.Generator) -> Clumps:
+        """Spend these stubs on cliques whose members stand anywhere on their group's line."""
+        cast, chance = self._cast, random.random((2, len(stubs)))
+        sizes = (cast.kinds.further_sizes[cast.of_kind] + chance[0]).astype(np.int64).clip(2)
+        members = np.arange(len(stubs)).repeat((stubs / (sizes - 1) + chance[1]).astype(np.int64))
+        likeness = cast.segments[members] + random.random(len(members))
+        line = layout.lined_up(self._groups[members], sizes[members], likeness, random)
+        return Clumps(members[line.order], line.clumps, np.zeros(len(members)))
 
     def _planned(self, away: Ints, random: np.random.Generator) -> _Visits:
         """Cut each node's stubs away into visits, and share those of a group among its links.
@@ -218,6 +274,25 @@ class Copies(Layout):
         return _Visits(nodes, stubs, links, positions)
 
 
+def _spending(
+    cast: Cast, looseness: float, random: np.random.Generator
+) -> tuple[Ints, Floats, Floats, Floats]:
+    """Return each node's size of clump, its other stubs, and those in further clumps and away."""
+    kinds, rows, degrees = cast.kinds, cast.of_kind, cast.stubs.sum(axis=1)
+    groups, sizes = kinds.groups[rows], (kinds.clumps[rows] + random.random(len(rows))).astype(int)
+    sizes = np.where(sizes > _CLUMP_OVER_DEGREE * degrees + 1, degrees + 1, sizes)
+    free = (degrees - (sizes - 1) * (1 - kinds.gaps[rows])).clip(0)
+    # A hub whose group cannot hold its edges must travel more than its kind does.
+    away = np.minimum(kinds.away[rows] * degrees, free)
+    away = np.maximum(away, degrees - np.bincount(groups)[groups] + 1)
+    further = np.minimum(kinds.further[rows] * degrees, (free - away).clip(0))
+    # Looseness spares the tight groups, and leaves each node a stub at home.
+    openness = np.bincount(groups, away) / np.bincount(groups, degrees).clip(1)
+    openness /= max(away.sum() / degrees.sum(), 1e-9)
+    left = (free - away - further - (free == degrees)).clip(0)
+    return sizes, free, further, away + np.minimum(looseness * openness[groups] ** 2 * away, left)
+
+
 def _likeness(
     cast: Cast, groups: Ints, sizes: Ints, free: Floats, random: np.random.Generator
 ) -> Floats:
@@ -242,7 +317,8 @@ def _stubs_away(
     """Round the stubs that nodes spend as guests, so that no group with links goes without."""
     linked = np.bincount(groups.links[:, 0], groups.links[:, 2], len(groups.communities)) > 0
     expected = expected * linked[of_group]
-    order = np.lexsort((random.random(len(degrees)), of_group))
+    order = random.permutation(len(degrees))
+    order = order[stable_order(of_group[order], len(linked))[0]]
     away = np.empty_like(degrees)
     away[order] = whole_counts(expected[order])
     return np.minimum(away, degrees)

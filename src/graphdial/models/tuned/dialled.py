@@ -64,7 +64,8 @@ class Dialled(Request, Tuned):
                 **{name: real_number(name, getattr(self, name), at_least=least, at_most=most)}
             )
 
-    __hash__ = Tuned.__hash__
+    def __hash__(self) -> int:
+        return hash((self.n, self.level, self.tilt, self.leak))
 
     def __repr__(self) -> str:
         shown = {
@@ -121,7 +122,7 @@ class Dialled(Request, Tuned):
             n, 1
         )
         others = {
-            "mixing": self.mixing,
+            "mixing": self.share_between or None,
             "reciprocity": self.reciprocity,
             "weight_overlap": getattr(self.weighting, "overlap", None),
         }
@@ -170,8 +171,8 @@ class Dialled(Request, Tuned):
         return misses
 
     def check(self, n: int, found: Callable[[], Mapping[str, float]]) -> None:
-        if self.targets() and self.misses(n, figures := found()):
-            raise missed(self.targets(), figures, self.misses(n, figures))
+        if self.targets() and (misses := self.misses(n, figures := found())):
+            raise missed(self.targets(), figures, misses, is_grouped=self.is_grouped)
 
     def shrunk(self, n: int) -> Self:
         """Return the same request for about ``n`` nodes, in communities of the same sizes."""

@@ -31,6 +31,7 @@ class TunedDraw(Draw):
     def __init__(self, model: "Tuned", n: int, seed: int, pushes: Mapping[str, float]) -> None:
         self.n, self.model, self.seed, self.pushes = n, model, seed, pushes
         self.expected_edges = model.expected_edges(n)
+        self._wired: dict[int, tuple[Ties, Portion]] = {}
         self.directed = model.is_directed
         self.weight_type = None if model.weighting is None else model.weighting.weight_type
 
@@ -57,6 +58,8 @@ class TunedDraw(Draw):
         pieces = self.layout.pieces
         if pieces == 1:
             return tracked("Drawing edges", (self._only_piece for _ in range(1)), 1)
+        if (wirings := self.layout.wirings) < pieces:
+            list(tracked("Wiring", in_order(self._made, range(wirings), threads), wirings))
         work = partial(self._piece, self._weighting)
         return tracked("Drawing edges", in_order(work, range(pieces), threads), pieces)
 
@@ -117,6 +120,15 @@ class TunedDraw(Draw):
         return weighting.settled((graph_of(t, p), p.degrees, count) for t, p, count in made)
 
     def _made(self, index: int) -> tuple[Ties, Portion]:
+        layout = self.layout
+        if layout.wirings < layout.pieces:
+            if (first := index % layout.wirings) not in self._wired:
+                self._wired[first] = self._wire(first)
+            ties, portion = self._wired[first]
+            return ties, portion._replace(ids=layout.ids(index))
+        return self._wire(index)
+
+    def _wire(self, index: int) -> tuple[Ties, Portion]:
         model, layout = self.model, self.layout
         room = (_BYTES_AN_EDGE * self.expected_edges + _BYTES_A_NODE * self.n) / layout.pieces
         require_memory(room, f"a graph of {self.n:,} nodes that cannot be cut into smaller pieces")
@@ -127,10 +139,16 @@ class TunedDraw(Draw):
 
     def _piece(self, weighting: Weighting | None, index: int) -> Chunk:
         ties, portion = self._made(index)
+        ids, weights = portion.ids, None
         if weighting is None:
-            return Chunk(pairs_of(ties, portion.ids))
-        graph, segments = graph_of(ties, portion), portion.piece.segments
-        weights = weighting.draw(
-            graph, portion.degrees, segments, portion.origins, self.seed, index, ids=portion.ids
-        )
-        return Chunk(portion.ids[graph.pairs], weights)
+            pairs = pairs_of(ties, ids)
+        else:
+            graph, segments = graph_of(ties, portion), portion.piece.segments
+            pairs = ids[graph.pairs]
+            weights = weighting.draw(
+                graph, portion.degrees, segments, portion.origins, self.seed, index, ids=ids.clip(0)
+            )
+        if ids.min() < 0:
+            is_kept = (pairs >= 0).all(axis=1)
+            return Chunk(pairs[is_kept], None if weights is None else weights[is_kept])
+        return Chunk(pairs, weights)

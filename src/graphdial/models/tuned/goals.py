@@ -32,7 +32,8 @@ TOLERANCE = 0.002
 """Steering stops this near a figure, or within a thirtieth of a low clustering."""
 _WORK_AN_EDGE, _LEAST_WORK = 20, 100_000
 """The length of a round of steering, in entries read."""
-_ROUNDS_OF_PATIENCE = 4
+_EDGES_OF_FULL_EFFORT = 400_000
+_ROUNDS_OF_PATIENCE, _FAR_OFF = 4, 0.02
 _WEIGHT_OF_CLASSES, _WEIGHT_OF_TRIADS, _WEIGHT_OF_PAIRS = 0.1, 0.01, 0.001
 """What the clustering by class, the triads and the edges between classes count beside a figure."""
 
@@ -111,17 +112,31 @@ def steered(
     edges, marks = len(ties.entries) // 2, np.zeros(len(ties.stops), np.uint8)
     work = max(_WORK_AN_EDGE * edges, _LEAST_WORK)
     aims = aims_of(graph_of(ties, portion), portion, whole, goals, pushes, is_alike)
-    bounds, is_connected = portion.piece.realms
+    bounds, is_connected = portion.piece.realms[-1]
     for low, high in zip(bounds[:-1][is_connected], bounds[1:][is_connected], strict=True):
         root = low + int((ties.stops - ties.starts[:-1])[low:high].argmax()) if high > low else 0
         fathom(ties, root, aims.depths, np.empty(len(marks), np.int32))
-    losses, change = [_loss(aims)], np.empty_like(aims.gaps)
-    for _ in range(int(goals.effort * max(edges, _LEAST_WORK) / work) + 1):
-        earlier = losses[-1 - _ROUNDS_OF_PATIENCE] if len(losses) > _ROUNDS_OF_PATIENCE else np.inf
-        if not TOLERANCE**2 < losses[-1] < (1 - goals.least_gain) * earlier:
+    # A large graph is steered for less long an edge, so that it still takes seconds.
+    budget = min(max(edges, _LEAST_WORK), max(_EDGES_OF_FULL_EFFORT, edges / 4)) * goals.effort
+    rounds, change = int(budget / work) + 1, np.empty_like(aims.gaps)
+    # The edges between each two groups are kept, unless that leaves a figure far off.
+    for cells in portion.groups, portion.cells:
+        aims.cells[:], losses = portion.cells if "mixing" in figures else cells, [_loss(aims)]
+        while len(losses) <= rounds and _is_worth_going_on(aims, losses, goals):
+            steer(ties, aims, work, marks, change)
+            losses.append(_loss(aims))
+        main = (aims.weights * aims.gaps**2)[:FIRST_TRIAD]
+        if "mixing" in figures or main.sum() < _FAR_OFF**2 or portion.cells is portion.groups:
             break
-        steer(ties, aims, work, marks, change)
-        losses.append(_loss(aims))
+
+
+def _is_worth_going_on(aims: Aims, losses: list[float], goals: Goals) -> bool:
+    """The tables by class guide the switches, but are no reason to make more."""
+    pressing = (aims.weights * aims.gaps**2)[:FIRST_CLASS].sum()
+    if goals.segment_ends is not None and len(aims.keys):
+        pressing += (aims.table_weights[-1] * aims.table_gaps[-1] ** 2).sum()
+    earlier = losses[-1 - _ROUNDS_OF_PATIENCE] if len(losses) > _ROUNDS_OF_PATIENCE else np.inf
+    return bool(pressing > TOLERANCE**2 and losses[-1] < (1 - goals.least_gain) * earlier)
 
 
 def _loss(aims: Aims) -> float:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphdial.engine.groups.piece import THE_REST, Layer, Piece
-from graphdial.engine.groups.repair import Realms
+from graphdial.engine.groups.piece import THE_REST, Clumps, Layer, Piece
+from graphdial.engine.groups.repair import runs_of
 from graphdial.engine.groups.wiring import Habits
 from graphdial.engine.streams import stream_key, uniforms_at
 from graphdial.models.tuned import layout
@@ -28,6 +28,7 @@ class Layers(Layout):
         self._roster, self._design, self._seed = roster, design, seed
         self._cutting = cutting = Cutting(roster, design, seed, whole)
         self.n, self.pieces, self.homes = cutting.n, cutting.pieces, cutting.homes
+        self.is_in_rows = cutting.rows > 1 and design.mixing is None
         self.histogram, self.are_alike = tally(cutting.degrees, roster.counts), self.pieces == 1
 
     def portion(self, index: int) -> Portion:
@@ -59,20 +60,21 @@ class Layers(Layout):
 
         # A repair may leave a group only where no other piece could make the same edge.
         cells = strays if design.mixing and self.pieces == 1 else groups
-        is_sealed = part.is_home and design.mixing is not None and cells is groups
-        bounds = np.flatnonzero(np.diff(groups if is_sealed else strays, prepend=-1, append=-1))
+        is_sealed = part.is_home and cells is groups
         must_join = design.is_connected and part.is_home and not part.is_of_hubs
         chance = self._chance("ranks", part.numbers) if design.is_acyclic else None
         piece = Piece(
             cuts[-1] - cuts[0],
             roster.sides[runs],
             roster.segments[runs],
-            line.clumps,
-            np.zeros(len(runs)),
+            [Clumps(np.arange(len(runs)), line.clumps, np.zeros(len(runs)))],
             layers[1:],
             layers[0],
             None if chance is None else layout.arc_ranks(roster.stubs[runs], chance),
-            Realms(bounds, must_join & ~strays[bounds[:-1]]),
+            [
+                *[runs_of(groups)] * (cells is not groups),
+                runs_of(groups if is_sealed else strays, must_join & ~strays),
+            ],
             stream_key(self._seed, f"piece {index}"),
         )
         ids, degrees = self._ids(part.numbers), self._cutting.degrees[runs]
@@ -112,8 +114,9 @@ class Layers(Layout):
         groups = roster.groups[runs] * part.is_home
         groups = np.where(roster.is_stray[runs], roster.groups[-1] + 1, groups)
         sizes = self._clump_sizes(part.numbers, runs) * part.is_home
+        likeness = random.random(len(runs) * (sizes.max() > 1))
         line = layout.lined_up(
-            groups, sizes, random.random(len(runs)) + roster.segments[runs], random
+            groups, sizes, likeness + roster.segments[runs[: len(likeness)]], random
         )
         return part._replace(numbers=part.numbers[line.order]), runs[line.order], line
 

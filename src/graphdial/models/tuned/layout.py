@@ -8,6 +8,7 @@ import numpy as np
 from graphdial.engine.groups.piece import Piece, Places
 from graphdial.engine.groups.ties import opposite
 from graphdial.engine.ids import shuffle
+from graphdial.engine.sorting import stable_order
 from graphdial.engine.streams import stream_key
 from graphdial.models.tuned.degrees import Histogram
 from graphdial.runtime.arrays import Array, Floats, Ints, id_type
@@ -40,7 +41,7 @@ class Line(NamedTuple):
     units: Ints
     """A number that rises along the line, and that the members of a clump share."""
     clumps: Ints
-    """As in `Piece`."""
+    """As `Clumps.bounds`."""
 
 
 class Residents(NamedTuple):
@@ -65,6 +66,8 @@ class Layout(ABC):
     """The first so many pieces hold each node's home once."""
     are_alike: bool
     """Whether each piece is a small likeness of the whole graph."""
+    is_in_rows: bool = False
+    """Whether every layer is cut into rows."""
     histogram: Histogram
 
     @abstractmethod
@@ -74,6 +77,15 @@ class Layout(ABC):
     @abstractmethod
     def residents(self, index: int) -> Residents:
         """Describe the nodes that are at home in a piece."""
+
+    @property
+    def wirings(self) -> int:
+        """How many pieces are wired. The rest take their edges in turn, on nodes of their own."""
+        return self.pieces
+
+    def ids(self, index: int) -> Ints:
+        """Return the ids of a piece's nodes, with −1 for any that the graph leaves out."""
+        return self.portion(index).ids
 
     def samples(self) -> dict[int, int]:
         """Return a few pieces that are like all the others, with how many each stands for."""
@@ -101,12 +113,11 @@ def lined_up(groups: Ints, sizes: Ints, likeness: Floats, random: np.random.Gene
     clumped = clumped[np.lexsort((likeness[clumped], -sizes[clumped], groups[clumped]))]
     leaders = np.arange(count)
     _name_leaders(clumped, groups, sizes, leaders)
-    keys = groups.astype(np.int64) * count + random.permutation(count)[leaders]
-    order = np.empty(count, np.int64)
-    if len(clumped) or groups.any():
-        order = keys.argsort(kind="stable")
-    else:
-        order[keys] = leaders
+    order: Ints = random.permutation(count)
+    if not len(clumped) and not groups.any():
+        return Line(order, leaders, np.empty((0, 2), np.int64))
+    order = stable_order(order[leaders], count)[0]
+    order = order[stable_order(groups[order], int(groups.max()) + 1)[0]].astype(np.int64)
     opens = np.diff(leaders[order], prepend=-1) != 0
     starts = np.append(np.flatnonzero(opens), count)
     bounds = np.column_stack([starts[:-1], starts[1:]])
@@ -151,6 +162,9 @@ def role_affinities(by_port: Floats) -> tuple[Ints, Floats]:
 def ids_by_side(numbers: Ints, left: int, n: int, seed: int) -> Ints:
     """Shuffle the numbers below ``left`` among themselves, and the rest likewise."""
     ids: Ints = numbers.astype(id_type(n))
+    if left == n:
+        shuffle(found := numbers.copy(), stream_key(seed, "ids 0"), n)
+        return found.astype(ids.dtype)
     for first, count in (0, left), (left, n - left):
         here = np.flatnonzero((numbers >= first) & (numbers < first + count))
         shuffle(found := numbers[here] - first, stream_key(seed, f"ids {first}"), count)

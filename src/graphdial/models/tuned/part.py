@@ -16,9 +16,12 @@ class Part:
     """The base of frozen dataclasses that a model file can hold inside a model."""
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and all(
-            _same(getattr(self, field.name), getattr(other, field.name))
-            for field in fields(self)  # type: ignore[arg-type]
+        return other is self or (
+            type(other) is type(self)
+            and all(
+                _same(getattr(self, field.name), getattr(other, field.name))
+                for field in fields(self)  # type: ignore[arg-type]
+            )
         )
 
     def _settle(self, **values: Any) -> None:

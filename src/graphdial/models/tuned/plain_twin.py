@@ -47,7 +47,19 @@ def plain_twin(
     ends, none = mixing.ends(affinity), np.zeros(len(standings))
     sizes = zeros + 1 if clumps is None else clumps[rows]
     unknown: dict[str, Any] = dict.fromkeys(
-        ("sides", "segments", "spreads", "leanings", "mates", "gaps", "away", "bundles"), zeros
+        (
+            "sides",
+            "segments",
+            "spreads",
+            "leanings",
+            "mates",
+            "gaps",
+            "away",
+            "bundles",
+            "further",
+            "further_sizes",
+        ),
+        zeros,
     )
     model = Twin(
         n=int(counts.sum()),

@@ -11,17 +11,18 @@ def missed(
     misses: Mapping[str, float],
     ranges: Mapping[str, tuple[float, float]] | None = None,
     has_hubs: bool = False,
+    is_grouped: bool = False,
 ) -> ValueError:
     """Return the error for ``targets``, given the closest graph's figures and each dial's range."""
     message = (
         f"{_listed(targets)} cannot be met with these degrees"
         if targets
-        else "No such graph was found"
+        else "These degrees cannot be met"
     )
     if ranges:
         spans = (f"{name} from {low:.3f} to {high:.3f}" for name, (low, high) in ranges.items())
         message += f". Alone, the dials reach {' and '.join(spans)}"
-    if shown := {name: closest[name] for name in (*targets, *misses) if name in closest}:
+    if shown := {name: closest[name] for name in targets if name in closest}:
         message += f". The closest graph had {_listed(shown)}"
     better = [
         f"{dial} (--{dial.replace('_', '-')})"
@@ -29,8 +30,9 @@ def missed(
         if name in targets and dial not in targets
     ]
     if misses.keys() & {"edges", "max_degree"}:
-        message += ", so it did not keep the degrees, which need larger groups or more mixing"
-    elif "mixing" in misses:
+        advice = "they need larger groups or more mixing" if is_grouped else "hubs bind it"
+        message += f". It did not keep the degrees: {advice}"
+    elif misses.keys() == {"mixing"}:
         message += ". The communities' sizes bind the mixing"
     elif better and has_hubs:
         message += f". Hubs bind these dials; {' and '.join(better)} can go much further"

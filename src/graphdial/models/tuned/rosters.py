@@ -248,6 +248,10 @@ def _ports(degrees: Ints, counts: Ints, reciprocity: float) -> Ints:
     stubs[:, MUTUAL] = mutual(
         laws.solve(lambda x: float(mutual(x) @ counts), reciprocity * arcs, 0, 1)
     )
+    # A mutual tie has two ends.
+    if stubs[:, MUTUAL] @ counts % 2:
+        rows = np.flatnonzero(stubs[:, MUTUAL] * (counts % 2))
+        stubs[rows[counts[rows].argmin()], MUTUAL] -= 1
     stubs[:, IN], stubs[:, OUT] = degrees.T - stubs[:, MUTUAL]
     return stubs
 

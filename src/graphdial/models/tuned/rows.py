@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.engine.groups.ties import opposite
+from graphdial.engine.sorting import places_among
 from graphdial.engine.streams import stream_key, uniforms_at
 from graphdial.models.tuned import layout
 from graphdial.models.tuned.design import SPANNING_DEGREE, Design, Roster, shares_of
@@ -41,6 +42,7 @@ class Cutting:
         self._roster, self._design, self._seed = roster, design, seed
         self._ends, self.degrees = roster.counts.cumsum(), roster.stubs.sum(axis=1)
         self.n, edges = int(self._ends[-1]), float(self.degrees @ roster.counts) / 2
+        self._is_by_node = bool((roster.counts == 1).all())
         mean_degree, self.rows = 2 * edges / self.n, 1
         can_span = not design.is_connected or mean_degree > 1.05 * SPANNING_DEGREE
         if edges > layout.MOST_EDGES_OF_ONE_PIECE and can_span and not whole:
@@ -74,9 +76,9 @@ class Cutting:
 
     def runs(self, numbers: Ints) -> Ints:
         """Return the run of the roster that each node is in."""
-        if len(self._ends) == self.n and self._roster.counts.all():
+        if self._is_by_node:
             return numbers
-        return self._ends.searchsorted(numbers, side="right")
+        return places_among(self._ends, numbers + 1)
 
     def earlier_rows(self, layer: int, numbers: Ints) -> list[Ints]:
         """Return the nodes' rows in each layer that may have joined them before this one."""

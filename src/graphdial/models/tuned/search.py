@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphdial.engine.draw import MOST_EDGES_HELD
 from graphdial.engine.groups.piece import wired
 from graphdial.graph import Graph
 from graphdial.measures.communities import modularity
@@ -21,6 +22,7 @@ from graphdial.models.tuned.dialled import Dialled
 from graphdial.models.tuned.goals import TOLERANCE, ends_by_port, graph_of, share_between, steered
 from graphdial.models.tuned.layout import MOST_EDGES_OF_ONE_PIECE, Portion
 from graphdial.models.tuned.part import FEWEST_NODES
+from graphdial.models.tuned.sampling import sampled_closures
 from graphdial.models.tuned.structure import LOWEST_LEVEL
 from graphdial.models.tuned.twin import MOST_LOCALITY, Twin
 from graphdial.runtime.arrays import Floats, Ints
@@ -32,10 +34,11 @@ _CLUSTERINGS = 0.001, 0.005, 0.03, 0.11, 0.25, 0.28, 0.35, 0.6, 0.68, 0.97
 """About what each level gives to ten even degrees. The search corrects for any others."""
 _ROUNDS, _FEW_ROUNDS, _EDGES_OF_FEW_ROUNDS = 6, 3, 300_000
 _STEERED_SHORTFALL, _CLOSE_SHARE, _MOST_TILT = 0.25, 0.005, 0.3
+_LARGE_COMMUNITY = 0.04
 _EDGES_OF_A_PILOT = 100_000
-_GAIN_OF_AFFINITIES, _GAIN_OF_LEVELS, _GAIN_OF_LOCALITY, _GAIN_OF_LOOSENESS = 0.6, 1.2, 8, 2
+_GAIN_OF_AFFINITIES, _GAIN_OF_LEVELS, _GAIN_OF_LOCALITY, _GAIN_OF_LOOSENESS = 0.6, 1.2, 8, 6
 """How far each knob of a twin turns for a gap in its figure."""
-_LONGEST_STEP, _HIGHEST_OF_A_CLASS, _MOST_LOOSENESS = 1.5, 0.5, 0.08
+_LONGEST_STEP, _HIGHEST_OF_A_CLASS, _MOST_LOOSENESS = 1.5, 0.5, 0.4
 _CLOSURE_FLOOR = 0.02
 """Added to both sides of a ratio of clusterings, so that one near 0 turns a knob gently."""
 
@@ -68,17 +71,19 @@ def level_for(clustering: float) -> float:
 
 def closed_share(targets: Mapping[str, float], found: Mapping[str, float]) -> float:
     """Return the share met of the most demanding closure. Opening triangles is the easier way."""
-    names = [name for name in CLOSURES if name in targets]
+    names = [name for name in CLOSURES if name in targets and name in found]
     return min(
         ((np.nan_to_num(found[x]) + 1e-4) / (targets[x] + 1e-4) for x in names), default=np.inf
     )
 
 
-def next_level(tried: Sequence[tuple[float, float]]) -> float:
+def next_level(
+    tried: Sequence[tuple[float, float]], shortfall: float = _STEERED_SHORTFALL
+) -> float:
     """Return the level to try after these, each given with its `closed_share`."""
-    # Leaving two even lines for one adds much modularity, so a small shortfall is left to steering.
+    # Leaving two even lines for one adds much modularity, so a ``shortfall`` is left to steering.
     short = 1 / tried[0][1] - 1 if tried[0][0] == 1 else 0
-    aim = 1 - max(min(short, 2 * _STEERED_SHORTFALL - short), 0) / (1 + short)
+    aim = 1 - max(min(short, 2 * shortfall - short), 0) / (1 + short)
     below, above = ([x for x in tried if sign * (x[1] - aim) >= 0][-1:] for sign in (-1, 1))
     if below and above and above[0][1] < 2 * below[0][1]:
         return float(np.interp(aim, *np.array([*below, *above]).T[::-1]))
@@ -117,11 +122,18 @@ def calibrated_dial(model: Dialled, threads: int | None, edges: float | None = N
     tried: list[tuple[float, float]] = []
     # The level moves the other figures, so it rests in the last round.
     for turn in range(rounds + 1):
-        found = dial_figures(pilot, trial_of(pilot, pilot.n, turn), threads)
+        found = dial_figures(pilot, trial := trial_of(pilot, pilot.n, turn), threads)
+        # A large community on one line would come apart, so more is left to steering there.
+        is_large = (
+            model.is_grouped
+            and np.bincount(trial.portion.groups).max() > _LARGE_COMMUNITY * model.n
+        )
+        level = next_level(
+            [*tried, (pilot.level, closed_share(targets, found))],
+            _STEERED_SHORTFALL * (1 + 2 * is_large),
+        )
         tried.append((pilot.level, closed_share(targets, found)))
-        knobs: dict[str, Any] = {
-            "level": min(next_level(tried), 2 if model.is_two_mode else HIGHEST_LEVEL)
-        }
+        knobs: dict[str, Any] = {"level": min(level, 2 if model.is_two_mode else HIGHEST_LEVEL)}
         if turn == rounds or abs(tried[-1][1] - 1) < _CLOSE_SHARE:
             knobs.clear()
         for name in "rank_assortativity", *["assortativity"] * (pilot.n == model.n):
@@ -134,14 +146,29 @@ def calibrated_dial(model: Dialled, threads: int | None, edges: float | None = N
         pilot = replace(pilot, **knobs)
         if is_settled:
             break
-    return replace(model, level=pilot.level, tilt=pilot.tilt, leak=pilot.leak)
+    model = replace(model, level=pilot.level, tilt=pilot.tilt, leak=pilot.leak)
+    n = int(model.n * min(MOST_EDGES_HELD / model.expected_edges(model.n), 1) ** model.can_resize)
+    # Hubs close fewer triangles in a larger graph, which a few of its own pieces show.
+    for _ in range(_FEW_ROUNDS if n > pilot.n and model.level != 1 and not model.is_grouped else 0):
+        found = sampled_closures(model.layout(n, 0))
+        if (
+            not (share := closed_share(targets, found) if found else 0)
+            or not 0.005 < abs(share - 1) < 1
+        ):
+            break
+        model = replace(model, level=next_level([(model.level, share)], 0))
+    return model
 
 
 def calibrated_twin(model: Twin, seed: int, threads: int | None) -> Twin:
     """Set a twin's knobs."""
     if not (edges := model.expected_edges(model.n)):
         return model
-    rounds = _ROUNDS if edges < _EDGES_OF_FEW_ROUNDS else _FEW_ROUNDS
+    rounds = (
+        _ROUNDS
+        if edges < _EDGES_OF_FEW_ROUNDS
+        else _FEW_ROUNDS - (edges > 2 * _EDGES_OF_FEW_ROUNDS)
+    )
     for turn in tracked("Fitting", range(rounds), rounds):
         # Steering changes the large-scale figures too, but is dear, so only late rounds have it.
         trial = trial_of(model, model.n, seed + turn, float(turn >= _FEW_ROUNDS))
@@ -177,7 +204,8 @@ def _with_layers_turned(model: Twin, trial: Trial, threads: int | None) -> Twin:
 def _with_groups_turned(model: Twin, trial: Trial, threads: int | None) -> Twin:
     graph, portion, groups = trial.graph, trial.portion, model.groups
     # The best partition of any graph beats the one that it was made from, so less is planted.
-    excess = modularity(trial.finished, threads=threads) - (model.modularity or 0)
+    is_telling = trial.finished is not graph or not model.looseness
+    excess = is_telling and modularity(trial.finished, threads=threads) - (model.modularity or 0)
     looseness = float(np.clip(model.looseness + _GAIN_OF_LOOSENESS * excess, 0, _MOST_LOOSENESS))
     if model.class_clustering is None:
         found = figures_of(graph, ["bipartite_clustering"], threads)

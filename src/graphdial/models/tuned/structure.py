@@ -13,6 +13,7 @@ from graphdial.runtime.arrays import Array, Floats, Ints
 STRAY, ON_ITS_OWN, IN_GIANT = range(3)
 """A group pools the small components, is in a large one, or is in the largest."""
 LOWEST_LEVEL = -4.0
+_LARGE_CLUMP = 6
 _ROOM = 8
 """A shrunken group is merged with the next until it has this many times its mean degree."""
 _ROUNDS_OF_SEATING = 12
@@ -38,6 +39,9 @@ class Kinds(Part):
     mates: Floats
     gaps: Floats
     """The share of their clump that they are not joined to."""
+    further: Floats
+    """The share of their edges that lie in further clumps, and the size of those."""
+    further_sizes: Floats
     away: Floats
     """The share of their edges that they make as guests, and how many they make on one visit."""
     bundles: Floats
@@ -55,6 +59,8 @@ class Kinds(Part):
             ("clumps", 0, LARGEST),
             ("mates", 0, LARGEST),
             ("gaps", 0, 1),
+            ("further", 0, 1),
+            ("further_sizes", 0, LARGEST),
             ("away", 0, 1),
             ("bundles", 0, LARGEST),
         ):
@@ -161,10 +167,29 @@ def merged(kinds: Kinds, groups: Groups, scale: float) -> tuple[Kinds, Groups, I
     links = np.column_stack([numbers[groups.links[:, :2]], groups.links[:, 2]])
     communities = np.unique(groups.communities[sources], return_inverse=True)[1]
     return (
-        kinds.taken(np.arange(len(kinds.counts)), groups=numbers[kinds.groups]),
+        kinds.taken(
+            np.arange(len(kinds.counts)),
+            groups=numbers[kinds.groups],
+            counts=_thinned(kinds, scale),
+        ),
         groups.taken(sources, communities=communities, links=links),
         sources,
     )
+
+
+def _thinned(kinds: Kinds, scale: float) -> Ints:
+    """Return counts that, once scaled down, keep a share of the large clumps whole."""
+    sizes = np.where(kinds.clumps >= _LARGE_CLUMP, kinds.clumps.round(), 0).astype(np.int64)
+    keys, cells = np.unique(sizes * len(sizes) + kinds.groups, return_inverse=True)
+    seats, size = np.bincount(cells, kinds.counts), (keys // len(sizes)).clip(1)
+    # From the largest down, so that what one size lacks is made up by the next.
+    kept, owed = seats * scale, 0.0
+    for cell in np.flatnonzero(size > 1)[::-1]:
+        owed += kept[cell]
+        kept[cell] = min(max(round(owed / size[cell]), 0) * size[cell], seats[cell])
+        owed -= kept[cell]
+    counts = whole_counts(kinds.counts * (kept / seats.clip(1))[cells] / scale)
+    return counts if np.bincount(kinds.sides, counts).all() else kinds.counts
 
 
 def dealt(
@@ -206,6 +231,8 @@ def with_every_segment(
     Segments get their ``shares`` of the nodes, and nearly their ``volumes``, the shares of the
     degrees. Those of side 0 come first.
     """
+    if len(shares) == 1:
+        return 0 * segments
     wanted = whole_counts(shares * (len(segments) / shares.sum()))
     held, volume = (np.bincount(segments + 1, x, len(wanted) + 1)[1:] for x in (None, degrees))
     # Those who leave a segment are the nearest to the degree that sets its volume right.
@@ -219,7 +246,7 @@ def with_every_segment(
     loose = loose[np.lexsort((degrees[loose], sides[loose]))]
     is_right = (wanted.cumsum() - wanted / 2 > np.count_nonzero(sides == 0))[seats]
     lots, claims = random.standard_normal(len(seats)), np.zeros(len(wanted))
-    for step in np.linspace(2, 0.2, _ROUNDS_OF_SEATING) if len(wanted) > 1 else [0]:
+    for step in np.linspace(2, 0.2, _ROUNDS_OF_SEATING):
         segments[loose] = seats[np.lexsort((claims[seats] + lots, is_right))]
         lacking = volumes * degrees.sum() - np.bincount(segments, degrees, len(wanted))
         claims += step * (lacking / (short * degrees.mean() + 1)).clip(-1, 1)
