@@ -115,6 +115,10 @@ def test_each_node_keeps_its_in_and_out_degree():
     assert np.array_equal(np.column_stack([graph.in_degrees, graph.out_degrees]), degrees)
 
 
+def test_a_complete_directed_graph_has_every_arc():
+    assert len(gd.dial(n=8, mean_degree=7, directed=True).sample(rng=1).arcs) == 56
+
+
 def test_two_mode_dials():
     asked = {"right_nodes": 5000, "right_exponent": 4, "bipartite_clustering": 0.15}
     graph = gd.dial(n=15_000, mean_degree=5, **asked).sample(rng=1)

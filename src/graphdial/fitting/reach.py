@@ -34,14 +34,18 @@ def accepted(model: Dialled, threads: int | None) -> Dialled:
         if any(targets.values()):
             raise ValueError("these degrees give no edge, and so no clustering or assortativity")
         return model
-    if not (targets or model.is_grouped or model.population or model.weighting):
+    if not (
+        targets or model.is_grouped or model.reciprocity or model.population or model.weighting
+    ):
         return model
     model, pilot, found, misses = _judged(model, threads)
     if misses:
         ranges = {name: _range(model, name, threads) for name in targets}
         degrees, counts = model.degree_histogram(n)
         has_hubs = degrees[-1] > 10 * np.average(degrees, weights=counts)
-        asked = targets | ({"mixing": model.mixing} if model.mixing else {})
+        asked = targets | {
+            x: getattr(model, x) for x in ("mixing", "reciprocity") if getattr(model, x)
+        }
         reached = {name: span for name, span in ranges.items() if span}
         raise missed(asked, found, misses, reached, has_hubs, model.is_grouped)
     _check_contacts(model, pilot)

@@ -112,6 +112,11 @@ def as_names(column: arrow.Column) -> arrow.Column:
 
 def as_attribute(text: arrow.Column) -> Array:
     """Return a column of numbers with NaN in its gaps, or else of text with ``None`` in them."""
+    with contextlib.suppress(pa.ArrowInvalid):
+        # Plain whole numbers, such as a million ids, need no look at each cell.
+        whole = arrow.parsed(text, pa.int64())
+        if arrow.parsed(whole, text.type).equals(text):
+            return arrow.to_numpy(whole)
     coded = text.dictionary_encode()
     distinct = coded.dictionary.to_pylist()
     known = [cell for cell in distinct if cell.lower() not in MISSING]

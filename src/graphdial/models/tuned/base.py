@@ -18,7 +18,6 @@ from graphdial.models.tuned.draw import TunedDraw
 from graphdial.models.tuned.goals import STEERED, Goals, tolerance
 from graphdial.models.tuned.layout import Layout
 from graphdial.models.tuned.part import Part
-from graphdial.models.tuned.sampling import sampled_closures
 from graphdial.models.tuned.weighting import Weighting
 from graphdial.runtime.arrays import Array, Ints
 from graphdial.runtime.checks import real_number
@@ -29,7 +28,7 @@ MOST_EDGES_TRIED = 500_000_000
 SIZES = "edges", "max_degree"
 """The statistics that show whether a graph kept its degrees."""
 _TRIALS = 4
-_SLACK_OF_MANY_PIECES = 3
+_SLACK_OF_MANY_PIECES = 4
 """Here a trial is dear, so a figure may be this many tolerances off."""
 
 
@@ -125,12 +124,16 @@ class Tuned(Part, Model):
     def check(self, n: int, found: Callable[[], Mapping[str, float]]) -> None:
         """Refuse a graph whose figures are not close enough. By default any will do."""
 
+    def first_pushes(self, n: int) -> Mapping[str, float]:
+        """Return what steering is expected to have to add, if the graph has many pieces."""
+        return {}
+
     def _draw_on(self, n: int, seed: int, threads: int | None) -> Draw:
         return self._settled(n, seed, threads)[0]
 
     def _settled(self, n: int, seed: int, threads: int | None) -> tuple[TunedDraw, Graph | None]:
         """Return the draw that meets the goals, and its graph if that had to be made."""
-        draw = TunedDraw(self, n, seed, {})
+        draw = TunedDraw(self, n, seed, self.first_pushes(n))
         targets = {name: x for name, x in self.goals(n).figures.items() if name in STEERED}
         if not draw.expected_edges:
             return draw, None
@@ -145,10 +148,7 @@ class Tuned(Part, Model):
             return draw, None
 
         # No piece sees the triangles that span several, so the whole is measured, and made again.
-        worst, sampled = np.inf, sampled_closures(draw.layout)
-        gaps = {name: targets[name] - sampled[name] for name in sampled if name in targets}
-        if any(abs(gaps[x]) > _SLACK_OF_MANY_PIECES * tolerance(x, targets[x]) for x in gaps):
-            draw = TunedDraw(self, n, seed, gaps)
+        worst = np.inf
         for trial in range(_TRIALS):
             graph, found = self._measured(draw, targets, threads)
             gaps = {name: np.nan_to_num(target - found[name]) for name, target in targets.items()}

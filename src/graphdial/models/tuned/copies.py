@@ -13,7 +13,7 @@ import numpy as np
 from graphdial.engine.groups.piece import THE_REST, Clumps, Layer, Piece, Places
 from graphdial.engine.groups.repair import runs_of
 from graphdial.engine.groups.wiring import Habits
-from graphdial.engine.sorting import distinct, stable_order
+from graphdial.engine.sorting import distinct
 from graphdial.engine.streams import stream_key, uniforms_at
 from graphdial.models.tuned import layout
 from graphdial.models.tuned.degrees import tally, whole_counts
@@ -317,8 +317,7 @@ def _stubs_away(
     """Round the stubs that nodes spend as guests, so that no group with links goes without."""
     linked = np.bincount(groups.links[:, 0], groups.links[:, 2], len(groups.communities)) > 0
     expected = expected * linked[of_group]
-    order = random.permutation(len(degrees))
-    order = order[stable_order(of_group[order], len(linked))[0]]
+    order = layout.shuffled_within(of_group, random)
     away = np.empty_like(degrees)
     away[order] = whole_counts(expected[order])
     return np.minimum(away, degrees)

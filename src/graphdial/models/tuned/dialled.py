@@ -1,5 +1,6 @@
 """The tuned model, set by what is asked of it."""
 
+import copy
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -8,12 +9,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from graphdial.engine.sorting import distinct_columns
 from graphdial.engine.streams import stream_key
+from graphdial.models.tuned import layout as layouts
 from graphdial.models.tuned.base import Tuned
 from graphdial.models.tuned.classes import Mixing
 from graphdial.models.tuned.degrees import Histogram, tally, whole_counts
-from graphdial.models.tuned.design import HIGHEST_LEVEL, Design
-from graphdial.models.tuned.goals import Goals
+from graphdial.models.tuned.design import HIGHEST_LEVEL, Design, Roster
+from graphdial.models.tuned.goals import CLOSURES, Goals
 from graphdial.models.tuned.layers import Layers
 from graphdial.models.tuned.layout import Layout
 from graphdial.models.tuned.refusal import missed
@@ -55,11 +58,18 @@ class Dialled(Request, Tuned):
     tilt: float = 0.0
     leak: float = 0.0
     """What the wiring is asked to add to the assortativity, and to the mixing."""
+    shortfall: float = 0.0
+    """The share of the clustering that a graph in pieces leaves to steering."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._part("weighting", Weighting, NoneType)
-        for name, least, most in ("level", 0, HIGHEST_LEVEL), ("tilt", -1, 1), ("leak", -1, 1):
+        for name, least, most in (
+            ("level", 0, HIGHEST_LEVEL),
+            ("tilt", -1, 1),
+            ("leak", -1, 1),
+            ("shortfall", -1, 1),
+        ):
             self._settle(
                 **{name: real_number(name, getattr(self, name), at_least=least, at_most=most)}
             )
@@ -147,8 +157,12 @@ class Dialled(Request, Tuned):
             segment_affinity,
             self.connected,
         )
-        roster = roster_of(self, runs, np.random.default_rng(stream_key(seed, "seats")))
-        return Layers(roster, design, seed, whole)
+        return Layers(_roster(self._unset, n, seed), design, seed, whole)
+
+    def first_pushes(self, n: int) -> Mapping[str, float]:
+        if not self.shortfall or self.expected_edges(n) <= layouts.MOST_EDGES_OF_ONE_PIECE:
+            return {}
+        return {name: self.shortfall * x for name, x in self.targets().items() if name in CLOSURES}
 
     def reach_of_assortativity(self, n: int) -> tuple[float, float]:
         """Return about the least and the greatest value of the assortativity that is asked for."""
@@ -163,6 +177,8 @@ class Dialled(Request, Tuned):
             {"mixing": self.mixing} if self.mixing and "mixing" in found else {}
         )
         misses = {x: found[x] for x in asked if not abs(np.nan_to_num(found[x]) - asked[x]) <= gap}
+        if "reciprocity" in found and abs(found["reciprocity"] - (self.reciprocity or 0)) > gap:
+            misses["reciprocity"] = found["reciprocity"]
         lost = self.expected_edges(n) - found["edges"]
         if lost > gap * self.expected_edges(n) + 1:
             misses["edges"] = found["edges"]
@@ -194,6 +210,13 @@ class Dialled(Request, Tuned):
             changes["degrees"] = self.degrees[chosen].clip(max=n - 1)
         return replace(self, n=n, **changes)
 
+    @property
+    def _unset(self) -> Self:
+        """The same request with no knob set. Its nodes are the same, so they are found once."""
+        unset = copy.copy(self)
+        unset._settle(level=0.0, tilt=0.0, leak=0.0, shortfall=0.0)
+        return unset
+
     def _segment_ends(self) -> Floats | None:
         """Return the share of all edges' ends that each segment sends to each."""
         people = self.population
@@ -210,9 +233,17 @@ def allowed_gap(n: int) -> float:
     return 0.01 if n >= 20_000 else max(0.02, 2 / max(n, 1))
 
 
+_runs = functools.lru_cache(maxsize=2)(runs_of)
+
+
+@functools.lru_cache(maxsize=1)
+def _roster(model: Dialled, n: int, seed: int) -> Roster:
+    return roster_of(model, _runs(model, n), np.random.default_rng(stream_key(seed, "seats")))
+
+
 @functools.lru_cache(maxsize=2)
 def _planned(model: Dialled, n: int) -> _Planned:
-    runs = runs_of(model, n)
+    runs = _runs(model._unset, n)
     degrees, count = runs.stubs.sum(axis=1), int(runs.classes.max(initial=0)) + 1
     sides, largest = np.zeros((2, count), np.int64)
     sides[runs.classes] = runs.sides
@@ -222,8 +253,7 @@ def _planned(model: Dialled, n: int) -> _Planned:
         # Two leaves joined would be a component of their own.
         neutral[np.ix_(largest == 1, largest == 1)] *= 1e-9
     by_rank = model.rank_assortativity is not None
-    keys, rows = np.unique(runs.classes * (n + 1) + degrees, return_inverse=True)
-    classes, distinct = np.divmod(keys, n + 1)
+    (classes, distinct), rows = distinct_columns(runs.classes, degrees)
     mixing = Mixing(distinct, np.bincount(rows, runs.counts), classes, neutral, by_rank)
     aim = model.rank_assortativity if by_rank else model.assortativity
     affinity = neutral if aim is None else mixing.aimed_at(aim + model.tilt)

@@ -10,7 +10,7 @@ from graphdial.engine.draw import Draw, even_share, region_count
 from graphdial.engine.groups.piece import pairs_of, wired
 from graphdial.engine.groups.ties import Ties
 from graphdial.graph import Chunk, Graph
-from graphdial.models.tuned.goals import graph_of, steered
+from graphdial.models.tuned.goals import Goals, graph_of, steered
 from graphdial.models.tuned.layout import Layout, NoNodes, Portion, Residents
 from graphdial.models.tuned.weighting import Weighting
 from graphdial.runtime.arrays import Array, Edges, Ints, frozen
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 _BYTES_AN_EDGE, _BYTES_A_NODE = 60, 300
 """What a piece takes while it is made."""
+_LEAST_GAIN_OF_A_ROW = 0.1
+"""A piece that can hardly do its share of a push gives up soon, and leaves it to others."""
 
 
 class TunedDraw(Draw):
@@ -108,6 +110,11 @@ class TunedDraw(Draw):
         return Residents(*by_id)
 
     @cached_property
+    def _goals(self) -> Goals:
+        goals = self.model.goals(self.n)
+        return goals if self.layout.are_alike else goals._replace(least_gain=_LEAST_GAIN_OF_A_ROW)
+
+    @cached_property
     def _only_piece(self) -> Chunk:
         return self._piece(self._weighting, 0)
 
@@ -129,12 +136,13 @@ class TunedDraw(Draw):
         return self._wire(index)
 
     def _wire(self, index: int) -> tuple[Ties, Portion]:
-        model, layout = self.model, self.layout
+        layout = self.layout
         room = (_BYTES_AN_EDGE * self.expected_edges + _BYTES_A_NODE * self.n) / layout.pieces
         require_memory(room, f"a graph of {self.n:,} nodes that cannot be cut into smaller pieces")
         portion = layout.portion(index)
         ties = wired(portion.piece)
-        steered(ties, portion, layout.histogram, model.goals(self.n), self.pushes, layout.are_alike)
+        pushes = self.pushes if layout.pieces > 1 else {}
+        steered(ties, portion, layout.histogram, self._goals, pushes, layout.are_alike)
         return ties, portion
 
     def _piece(self, weighting: Weighting | None, index: int) -> Chunk:

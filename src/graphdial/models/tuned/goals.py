@@ -28,12 +28,13 @@ STEERED = {
     "assortativity": steering.ASSORTATIVITY,
     "rank_assortativity": steering.RANK_ASSORTATIVITY,
 }
+CLOSURES = "transitivity", "clustering", "bipartite_clustering"
 TOLERANCE = 0.002
 """Steering stops this near a figure, or within a thirtieth of a low clustering."""
 _WORK_AN_EDGE, _LEAST_WORK = 20, 100_000
 """The length of a round of steering, in entries read."""
 _EDGES_OF_FULL_EFFORT = 400_000
-_ROUNDS_OF_PATIENCE, _FAR_OFF = 4, 0.02
+_ROUNDS_OF_PATIENCE, _FAR_OFF = 4, 0.01
 _WEIGHT_OF_CLASSES, _WEIGHT_OF_TRIADS, _WEIGHT_OF_PAIRS = 0.1, 0.01, 0.001
 """What the clustering by class, the triads and the edges between classes count beside a figure."""
 
@@ -105,7 +106,7 @@ def steered(
     figures = goals.figures.keys() & {*STEERED, "mixing"}
     if (
         not (figures or goals.segment_ends is not None)
-        or not len(ties.entries)
+        or len(ties.entries) < 2
         or not (is_alike or pushes)
     ):
         return
@@ -116,17 +117,18 @@ def steered(
     for low, high in zip(bounds[:-1][is_connected], bounds[1:][is_connected], strict=True):
         root = low + int((ties.stops - ties.starts[:-1])[low:high].argmax()) if high > low else 0
         fathom(ties, root, aims.depths, np.empty(len(marks), np.int32))
-    # A large graph is steered for less long an edge, so that it still takes seconds.
-    budget = min(max(edges, _LEAST_WORK), max(_EDGES_OF_FULL_EFFORT, edges / 4)) * goals.effort
-    rounds, change = int(budget / work) + 1, np.empty_like(aims.gaps)
-    # The edges between each two groups are kept, unless that leaves a figure far off.
-    for cells in portion.groups, portion.cells:
-        aims.cells[:], losses = portion.cells if "mixing" in figures else cells, [_loss(aims)]
-        while len(losses) <= rounds and _is_worth_going_on(aims, losses, goals):
+    rounds, change = goals.effort * max(edges, _LEAST_WORK) / work, np.empty_like(aims.gaps)
+    # The edges between each two groups are kept at first, in a large graph for less long an edge.
+    stages = [
+        (portion.groups, rounds * min(_EDGES_OF_FULL_EFFORT / edges, 1)),
+        (portion.cells, rounds),
+    ]
+    for cells, most in stages["mixing" in figures or portion.cells is portion.groups :]:
+        aims.cells[:], losses = cells, [_loss(aims)]
+        while len(losses) <= most + 1 and _is_worth_going_on(aims, losses, goals):
             steer(ties, aims, work, marks, change)
             losses.append(_loss(aims))
-        main = (aims.weights * aims.gaps**2)[:FIRST_TRIAD]
-        if "mixing" in figures or main.sum() < _FAR_OFF**2 or portion.cells is portion.groups:
+        if (aims.weights * aims.gaps**2)[:FIRST_TRIAD].sum() < _FAR_OFF**2:
             break
 
 
@@ -188,10 +190,10 @@ def aims_of(
             aim = target * share if is_alike else gaps[figure]
             gaps[figure] -= aim + pushes.get(name, 0) * share
             weights[figure] = (TOLERANCE / tolerance(name, target) / share) ** 2
-    # With no mixing asked for, it is held where the wiring left it.
+    # With no mixing asked for and no segments to serve, it is held where the wiring left it.
     if is_alike and "mixing" in goals.figures:
         gaps[steering.MIXING] = share_between(graph, portion.groups) - goals.figures["mixing"]
-    weights[steering.MIXING] = 1
+    weights[steering.MIXING] = "mixing" in goals.figures or goals.segment_ends is None
 
     if is_alike and goals.class_parts is not None:
         sizes, closed = goals.class_parts[: classes.max() + 1].T

@@ -16,7 +16,7 @@ from graphdial.runtime.arrays import Floats, Ints, id_type
 _CLIQUES_A_BEAD, _LENGTH_OF_A_BEAD = 1.5, 0.2
 _SPARE_EDGES = 0.4
 """Clumps can join one component only if some of their members have an edge to spare."""
-_SAMPLES_OF_GROUPS = 4
+_SAMPLES_OF_GROUPS = 6
 """The rows of a layer are alike, but groups differ in size from piece to piece."""
 _GOLDEN = 0.382
 
@@ -28,7 +28,7 @@ class Layers(Layout):
         self._roster, self._design, self._seed = roster, design, seed
         self._cutting = cutting = Cutting(roster, design, seed, whole)
         self.n, self.pieces, self.homes = cutting.n, cutting.pieces, cutting.homes
-        self.is_in_rows = cutting.rows > 1 and design.mixing is None
+        self.piece_of_hubs = cutting.rows if cutting.is_hub_class.any() else None
         self.histogram, self.are_alike = tally(cutting.degrees, roster.counts), self.pieces == 1
 
     def portion(self, index: int) -> Portion:

@@ -66,8 +66,7 @@ class Layout(ABC):
     """The first so many pieces hold each node's home once."""
     are_alike: bool
     """Whether each piece is a small likeness of the whole graph."""
-    is_in_rows: bool = False
-    """Whether every layer is cut into rows."""
+    piece_of_hubs: int | None = None
     histogram: Histogram
 
     @abstractmethod
@@ -172,9 +171,16 @@ def ids_by_side(numbers: Ints, left: int, n: int, seed: int) -> Ints:
     return ids
 
 
+def shuffled_within(keys: Ints, random: np.random.Generator) -> Ints:
+    """Return an order that sorts small keys from 0 up, and is random among equal ones."""
+    order: Ints = random.permutation(len(keys))
+    return order[stable_order(keys[order], int(keys.max(initial=0)) + 1)[0]]
+
+
 def dealt_ids(sides: Ints, random: np.random.Generator) -> Ints:
     """Return random ids for nodes in any order, the left side's first."""
-    ids: Ints = np.lexsort((random.random(len(sides)), sides)).argsort()
+    ids: Ints = np.empty(len(sides), np.int64)
+    ids[shuffled_within(sides, random)] = np.arange(len(sides))
     return ids
 
 

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from graphdial.engine.groups.ties import IN, MUTUAL, OUT
+from graphdial.engine.sorting import distinct_columns
 from graphdial.models.tuned import degrees as laws
 from graphdial.models.tuned.classes import EVEN_CLASSES, degree_classes
 from graphdial.models.tuned.degrees import Bounds, whole_counts
 from graphdial.models.tuned.design import Roster
-from graphdial.models.tuned.layout import dealt_ids, surplus
+from graphdial.models.tuned.layout import dealt_ids, shuffled_within, surplus
 from graphdial.models.tuned.request import Request
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.compiled import kernel
 from graphdial.runtime.memory import require_memory
 
-_BYTES_A_SEAT = 120
+_BYTES_A_SEAT, _RUNS_OF_A_PAIR = 120, 16
 _ROOM_FOR_MUTUALS = 0.9
 """Mutual ties take at most this share of what the nodes could have, unless all must be mutual."""
 
@@ -225,8 +226,9 @@ def _paired(
     wanted = reciprocity * float(ins @ counts) / _ROOM_FOR_MUTUALS
     free, most = (float(paired(share).min(axis=1) @ counts) for share in (0, 1))
     pairs = paired(float(np.clip((wanted - free) / max(most - free, 1), 0, 1)))
-    keys, inverse = np.unique(pairs @ [n, 1], return_inverse=True)
-    return np.column_stack(np.divmod(keys, n)), np.bincount(inverse, counts).astype(np.int64)
+    # Short runs let the mutual ties be rounded finely.
+    rows, inverse = distinct_columns(*pairs.T, np.arange(size) % _RUNS_OF_A_PAIR)
+    return rows[:2].T, np.bincount(inverse, counts).astype(np.int64)
 
 
 def _ports(degrees: Ints, counts: Ints, reciprocity: float) -> Ints:
@@ -239,9 +241,11 @@ def _ports(degrees: Ints, counts: Ints, reciprocity: float) -> Ints:
             f"these degrees reach reciprocity from 0.000 to {most:.3f}"
         )
     chance = np.random.default_rng(0).random(len(room))
+    # A node with more arcs than there are other nodes cannot do without mutual ties.
+    least = (degrees.sum(axis=1) - (counts.sum() - 1)).clip(0, room)
 
     def mutual(share: float) -> Ints:
-        ties: Ints = (share * room + chance).astype(np.int64)
+        ties: Ints = np.maximum((share * room + chance).astype(np.int64), least)
         return ties
 
     stubs = np.empty((len(room), 3), np.int64)
@@ -277,7 +281,7 @@ def _planted(request: Request, runs: Runs, seats: Ints, random: np.random.Genera
         np.arange(n) + random.random(count)[groups] - (sizes.cumsum() - sizes)[groups]
     ) / sizes[groups]
     planted = np.empty(n, np.int64)
-    planted[np.lexsort((random.random(n), seats))] = groups[along.argsort()]
+    planted[shuffled_within(seats + 2, random)] = groups[along.argsort()]
     return planted
 
 

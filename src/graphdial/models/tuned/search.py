@@ -4,7 +4,7 @@ It only has to come near. Steering closes what is left, in each graph.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,25 +16,32 @@ from graphdial.graph import Graph
 from graphdial.measures.communities import modularity
 from graphdial.measures.distances import mean_distance
 from graphdial.measures.triangles import local_clustering
+from graphdial.models.tuned import layout
 from graphdial.models.tuned.base import SIZES, Tuned, figures_of
 from graphdial.models.tuned.design import HIGHEST_LEVEL
 from graphdial.models.tuned.dialled import Dialled
-from graphdial.models.tuned.goals import TOLERANCE, ends_by_port, graph_of, share_between, steered
+from graphdial.models.tuned.goals import (
+    CLOSURES,
+    TOLERANCE,
+    ends_by_port,
+    graph_of,
+    share_between,
+    steered,
+)
 from graphdial.models.tuned.layout import MOST_EDGES_OF_ONE_PIECE, Portion
 from graphdial.models.tuned.part import FEWEST_NODES
-from graphdial.models.tuned.sampling import sampled_closures
+from graphdial.models.tuned.sampling import sampled_figures
 from graphdial.models.tuned.structure import LOWEST_LEVEL
 from graphdial.models.tuned.twin import MOST_LOCALITY, Twin
 from graphdial.runtime.arrays import Floats, Ints
 from graphdial.runtime.progress import tracked
 
-CLOSURES = "transitivity", "clustering", "bipartite_clustering"
 _LEVELS = 0, 0.25, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, HIGHEST_LEVEL
 _CLUSTERINGS = 0.001, 0.005, 0.03, 0.11, 0.25, 0.28, 0.35, 0.6, 0.68, 0.97
 """About what each level gives to ten even degrees. The search corrects for any others."""
 _ROUNDS, _FEW_ROUNDS, _EDGES_OF_FEW_ROUNDS = 6, 3, 300_000
 _STEERED_SHORTFALL, _CLOSE_SHARE, _MOST_TILT = 0.25, 0.005, 0.3
-_LARGE_COMMUNITY = 0.04
+_LARGE_COMMUNITY, _CLOSE_SHARE_IN_PIECES = 0.04, 0.012
 _EDGES_OF_A_PILOT = 100_000
 _GAIN_OF_AFFINITIES, _GAIN_OF_LEVELS, _GAIN_OF_LOCALITY, _GAIN_OF_LOOSENESS = 0.6, 1.2, 8, 6
 """How far each knob of a twin turns for a gap in its figure."""
@@ -53,13 +60,13 @@ class Trial(NamedTuple):
 
 def trial_of(model: Tuned, n: int, seed: int, effort: float = 0) -> Trial:
     """Wire one graph, however large, as one piece."""
-    layout = model.layout(n, seed, whole=True)
-    ties = wired((portion := layout.portion(0)).piece)
+    plan = model.layout(n, seed, whole=True)
+    ties = wired((portion := plan.portion(0)).piece)
     graph = finished = graph_of(ties, portion)
     if effort:
         goals = model.goals(n)
         goals = goals._replace(effort=effort * goals.effort, least_gain=goals.least_gain / effort)
-        steered(ties, portion, layout.histogram, goals, {}, True)
+        steered(ties, portion, plan.histogram, goals, {}, True)
         finished = graph_of(ties, portion)
     return Trial(graph, portion, finished)
 
@@ -108,7 +115,11 @@ def pilot_of(model: Dialled, edges: float | None = None) -> Dialled:
 
 def dial_figures(model: Dialled, trial: Trial, threads: int | None) -> dict[str, float]:
     """Measure what a request asks of a trial."""
-    found = figures_of(trial.finished, (*SIZES, *model.targets()), threads)
+    found = figures_of(
+        trial.finished,
+        (*SIZES, *model.targets(), *["reciprocity"] * bool(model.reciprocity)),
+        threads,
+    )
     return found | {"mixing": share_between(trial.finished, trial.portion.groups)}
 
 
@@ -118,46 +129,64 @@ def calibrated_dial(model: Dialled, threads: int | None, edges: float | None = N
     if not model.expected_edges(model.n) or not (targets or model.share_between):
         return model
     pilot = replace(pilot_of(model, edges), level=float(bool(targets.keys() & CLOSURES)))
+    trial = trial_of(pilot, pilot.n, 0)
+    # Steering spares a graph the modularity of one line, and a large community from coming apart.
+    is_large = np.bincount(trial.portion.groups).max() > _LARGE_COMMUNITY * model.n
+    shortfall = (
+        _STEERED_SHORTFALL * (3 * is_large if model.is_grouped else 1) * (not model.is_two_mode)
+    )
+
+    def wired_pilot(turned: Dialled, turn: int) -> dict[str, float]:
+        found = dial_figures(turned, trial_of(turned, turned.n, turn) if turn else trial, threads)
+        # Hubs, which grow with a graph, rule Pearson's assortativity.
+        return {
+            name: x for name, x in found.items() if name != "assortativity" or pilot.n == model.n
+        }
+
     rounds = _ROUNDS if pilot.expected_edges(pilot.n) < _EDGES_OF_FEW_ROUNDS else _FEW_ROUNDS
-    tried: list[tuple[float, float]] = []
-    # The level moves the other figures, so it rests in the last round.
-    for turn in range(rounds + 1):
-        found = dial_figures(pilot, trial := trial_of(pilot, pilot.n, turn), threads)
-        # A large community on one line would come apart, so more is left to steering there.
-        is_large = (
-            model.is_grouped
-            and np.bincount(trial.portion.groups).max() > _LARGE_COMMUNITY * model.n
-        )
-        level = next_level(
-            [*tried, (pilot.level, closed_share(targets, found))],
-            _STEERED_SHORTFALL * (1 + 2 * is_large),
-        )
-        tried.append((pilot.level, closed_share(targets, found)))
-        knobs: dict[str, Any] = {"level": min(level, 2 if model.is_two_mode else HIGHEST_LEVEL)}
-        if turn == rounds or abs(tried[-1][1] - 1) < _CLOSE_SHARE:
-            knobs.clear()
-        for name in "rank_assortativity", *["assortativity"] * (pilot.n == model.n):
-            if name in targets:
-                gap = targets[name] - np.nan_to_num(found[name])
-                knobs["tilt"] = float(np.clip(pilot.tilt + gap, -_MOST_TILT, _MOST_TILT))
-        if mixing := model.share_between:
-            knobs["leak"] = float(np.clip(pilot.leak + mixing - found["mixing"], -1, 1))
-        is_settled = all(abs(x - getattr(pilot, name)) < TOLERANCE for name, x in knobs.items())
-        pilot = replace(pilot, **knobs)
-        if is_settled:
-            break
+    pilot = _searched(pilot, wired_pilot, rounds, shortfall, _CLOSE_SHARE)[0]
     model = replace(model, level=pilot.level, tilt=pilot.tilt, leak=pilot.leak)
     n = int(model.n * min(MOST_EDGES_HELD / model.expected_edges(model.n), 1) ** model.can_resize)
-    # Hubs close fewer triangles in a larger graph, which a few of its own pieces show.
-    for _ in range(_FEW_ROUNDS if n > pilot.n and model.level != 1 and not model.is_grouped else 0):
-        found = sampled_closures(model.layout(n, 0))
-        if (
-            not (share := closed_share(targets, found) if found else 0)
-            or not 0.005 < abs(share - 1) < 1
-        ):
+    if model.expected_edges(n) <= layout.MOST_EDGES_OF_ONE_PIECE or model.layout(n, 0).pieces == 1:
+        return model
+
+    def few_pieces(turned: Dialled, turn: int) -> dict[str, float]:
+        return sampled_figures(turned.layout(n, 0), turned.goals(n).figures, threads)
+
+    # In pieces the level alone sets the clustering, unless that would split communities.
+    model, share = _searched(
+        model, few_pieces, _ROUNDS, shortfall * model.is_grouped, _CLOSE_SHARE_IN_PIECES
+    )
+    is_off = _CLOSE_SHARE_IN_PIECES < abs(1 - share) < 1
+    return replace(model, shortfall=1 - share if is_off else 0.0)
+
+
+def _searched(
+    model: Dialled,
+    figures: Callable[[Dialled, int], Mapping[str, float]],
+    rounds: int,
+    shortfall: float,
+    close: float,
+) -> tuple[Dialled, float]:
+    """Turn a request's knobs by its ``figures``, and return the last `closed_share` too."""
+    targets, tried = model.targets(), list[tuple[float, float]]()
+    for turn in range(rounds + 1):
+        found, knobs = figures(model, turn), dict[str, Any]()
+        tried.append((model.level, closed_share(targets, found)))
+        # The level moves the other figures, so it rests in the last round.
+        if turn < rounds and abs(tried[-1][1] - 1) > close:
+            highest = 2 if model.is_two_mode else HIGHEST_LEVEL
+            knobs["level"] = min(next_level(tried, shortfall), highest)
+        for name in found.keys() & targets.keys() & {"assortativity", "rank_assortativity"}:
+            gap = targets[name] - np.nan_to_num(found[name])
+            knobs["tilt"] = float(np.clip(model.tilt + gap, -_MOST_TILT, _MOST_TILT))
+        if mixing := model.share_between:
+            knobs["leak"] = float(np.clip(model.leak + mixing - found["mixing"], -1, 1))
+        is_settled = all(abs(x - getattr(model, name)) < TOLERANCE for name, x in knobs.items())
+        model = replace(model, **knobs)
+        if is_settled:
             break
-        model = replace(model, level=next_level([(model.level, share)], 0))
-    return model
+    return model, tried[-1][1]
 
 
 def calibrated_twin(model: Twin, seed: int, threads: int | None) -> Twin:
@@ -204,7 +233,10 @@ def _with_layers_turned(model: Twin, trial: Trial, threads: int | None) -> Twin:
 def _with_groups_turned(model: Twin, trial: Trial, threads: int | None) -> Twin:
     graph, portion, groups = trial.graph, trial.portion, model.groups
     # The best partition of any graph beats the one that it was made from, so less is planted.
-    is_telling = trial.finished is not graph or not model.looseness
+    # Where segments must keep their mixing, steering would only undo it.
+    is_telling = (trial.finished is not graph or not model.looseness) and len(
+        model.segment_counts
+    ) < 2
     excess = is_telling and modularity(trial.finished, threads=threads) - (model.modularity or 0)
     looseness = float(np.clip(model.looseness + _GAIN_OF_LOOSENESS * excess, 0, _MOST_LOOSENESS))
     if model.class_clustering is None:

@@ -13,6 +13,7 @@ from graphdial.runtime.arrays import Array, Floats, Ints
 STRAY, ON_ITS_OWN, IN_GIANT = range(3)
 """A group pools the small components, is in a large one, or is in the largest."""
 LOWEST_LEVEL = -4.0
+_EDGES_OF_A_LANE, _MOST_LANES = 16, 10
 _LARGE_CLUMP = 6
 _ROOM = 8
 """A shrunken group is merged with the next until it has this many times its mean degree."""
@@ -125,18 +126,24 @@ def tiled(
     The copies of a group follow one another. The fitted group behind each is returned too.
     """
     count, turns = len(groups.communities), np.arange(copies)
-    guests, hosts, edges = groups.links.T
-    # The parts of one community stay together, and both ways of a link meet the same copy.
-    one, other = groups.communities[guests], groups.communities[hosts]
-    pairs = np.unique(np.minimum(one, other) * count + np.maximum(one, other), return_inverse=True)[
-        1
-    ]
-    shifts = random.integers(copies, size=len(edges))[pairs] * np.sign(one - other)
+    # The parts of one community stay together. A heavy link to another goes to several copies.
+    one, other = groups.communities[groups.links[:, :2]].T
+    lanes = (groups.links[:, 2] * (one != other) // _EDGES_OF_A_LANE).clip(
+        1, min(copies, _MOST_LANES)
+    )
+    rows = np.arange(len(lanes)).repeat(lanes)
+    lane = np.arange(len(rows)) - (lanes.cumsum() - lanes)[rows]
+    (guests, hosts, edges), one, other = groups.links[rows].T, one[rows], other[rows]
+    pairs = np.unique(
+        np.minimum(guests, hosts) * count + np.maximum(guests, hosts), return_inverse=True
+    )[1]
+    shifts = random.integers(copies, size=len(rows))[pairs] + lane * (copies // lanes[rows])
+    shifts *= np.sign(one - other)
     links = np.column_stack(
         [
             (guests[:, None] * copies + turns).ravel(),
             (hosts[:, None] * copies + (turns + shifts[:, None]) % copies).ravel(),
-            edges.repeat(copies),
+            ((edges + lane) // lanes[rows]).repeat(copies),
         ]
     )
     sources = np.arange(count).repeat(copies)
