@@ -43,7 +43,7 @@ def described(
     inner = graph.edges[is_inner]
     clumped = clumped_edges(graph.n, inner if graph.sides is None else inner[:0], threads)
     closed, is_free = local_clustering(graph, threads), is_inner & clumped.is_free(graph.edges)
-    is_open = np.ones(graph.m) if graph.sides is not None else edge_triangles(graph, threads) == 0
+    is_open = np.zeros(graph.m) if graph.sides is not None else edge_triangles(graph, threads) == 0
     open_shares = _means(groups[graph.edges[is_free, 0]], is_open[is_free], len(parts.standings))
     links = np.unique(groups[guests.pairs] @ [graph.n, 1], return_counts=True)
     total = max(2 * graph.m, 1)

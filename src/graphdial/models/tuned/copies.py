@@ -147,7 +147,13 @@ class Copies(Layout):
             [Layer(together, habits, apart)],
             Layer(home, habits, apart),
             ranks,
-            [runs_of(np.where(ahead > 0, -1, groups)), runs_of(is_in_giant, is_in_giant)],
+            [
+                *(
+                    runs_of(np.where(ahead > 0, -1, x))
+                    for x in (groups, cast.groups.communities[groups])
+                ),
+                runs_of(is_in_giant, is_in_giant),
+            ],
             stream_key(self._seed, f"piece {index}"),
         )
         return Portion(
