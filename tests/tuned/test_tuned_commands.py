@@ -82,3 +82,24 @@ def test_a_failure_names_its_cause_and_leaves_the_old_file(command, arguments, s
     assert result.returncode == status
     assert message in result.stderr
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("old.txt", "0 1\n")]
+
+
+def test_twin_says_in_words_which_figure_it_missed(command):
+    gd.write(gd.GIRG(mean_degree=12, exponent=2.5).sample(n=1500, rng=1), "network.txt")
+    result = json.loads(
+        command("twin", "network.txt", "--nodes", 14, "-o", "t.txt", "--json").stdout
+    )
+    assert any(note.startswith("Missed: the twin's transitivity") for note in result["notes"])
+    assert {"modularity", "triangles", "rank_assortativity"} <= result["observed"].keys()
+
+
+def test_layers_of_a_population_keep_its_ids(command):
+    rows = (f"p{row},{row // 3},{'young' if row % 2 else 'old'}\n" for row in range(600))
+    Path("people.csv").write_text("id,household,age\n" + "".join(rows))
+    Path("contacts.csv").write_text(",young,old\nyoung,6,2\nold,2,3\n")
+    people = "generate", "--attributes", "people.csv", "--seed", 1
+    command(*people, "--within", "household", "--cliques", "-o", "home.csv")
+    command(*people, "--mixing-matrix", "age=contacts.csv", "-o", "out.csv")
+    home, out = gd.read("home.csv"), gd.read("out.csv")
+    assert (home.m, out.m) == (600, (300 * 8 + 300 * 5) // 2)
+    assert sorted(gd.union(home=home, out=out).labels) == sorted(f"p{row}" for row in range(600))
