@@ -128,17 +128,22 @@ def steered(
         while len(losses) <= most + 1 and _is_worth_going_on(aims, losses, goals):
             steer(ties, aims, work, marks, change)
             losses.append(_loss(aims))
-        if (aims.weights * aims.gaps**2)[:FIRST_TRIAD].sum() < _FAR_OFF**2:
+        if _pressing_loss(aims, goals) < _FAR_OFF**2:
             break
 
 
 def _is_worth_going_on(aims: Aims, losses: list[float], goals: Goals) -> bool:
-    """The tables by class guide the switches, but are no reason to make more."""
-    pressing = (aims.weights * aims.gaps**2)[:FIRST_CLASS].sum()
-    if goals.segment_ends is not None and len(aims.keys):
-        pressing += (aims.table_weights[-1] * aims.table_gaps[-1] ** 2).sum()
     earlier = losses[-1 - _ROUNDS_OF_PATIENCE] if len(losses) > _ROUNDS_OF_PATIENCE else np.inf
-    return bool(pressing > TOLERANCE**2 and losses[-1] < (1 - goals.least_gain) * earlier)
+    is_off = _pressing_loss(aims, goals) > TOLERANCE**2
+    return is_off and losses[-1] < (1 - goals.least_gain) * earlier
+
+
+def _pressing_loss(aims: Aims, goals: Goals) -> float:
+    """Leave out the tables by class, which guide the switches but are no reason to make more."""
+    loss = (aims.weights * aims.gaps**2)[:FIRST_CLASS].sum()
+    if goals.segment_ends is not None and len(aims.keys):
+        loss += (aims.table_weights[-1] * aims.table_gaps[-1] ** 2).sum()
+    return float(loss)
 
 
 def _loss(aims: Aims) -> float:
